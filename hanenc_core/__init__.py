@@ -1,0 +1,1 @@
+"""Character encoding, language and garbled-text detection, Chinese first."""
