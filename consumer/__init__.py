@@ -1,0 +1,1 @@
+"""The application around `hanenc_core`: the Kafka service, its metrics and the command line."""

@@ -1,0 +1,1 @@
+"""`hanenc demo`: the real service, on a broker inside the process."""

@@ -1,0 +1,87 @@
+"""Documents in WARC records."""
+
+import io
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+from warcio.bufferedreaders import ChunkedDataReader
+from warcio.exceptions import ArchiveLoadFailed
+from warcio.recordloader import ArcWarcRecord, ArcWarcRecordLoader
+
+from consumer.documents.decompress import PIECE, Decompressor
+from consumer.documents.document import Document
+from consumer.documents.headers import CONTENT_ENCODING, CONTENT_TYPE
+from consumer.errors import Reason, Rejection
+
+DOCUMENT_TYPES = ("response", "resource", "conversion")
+"""The WARC record types that hold a document."""
+
+_MAX_HEADER_BYTES = 1 << 20
+_LOADER = ArcWarcRecordLoader(verify_http=False)
+
+
+def document_of(record: ArcWarcRecord) -> Document:
+    """The document in a warcio record. Its body is read from the record's stream, and is still compressed."""
+    if record.rec_type not in DOCUMENT_TYPES:
+        raise Rejection(Reason.NOT_A_DOCUMENT, f"the WARC record's type is none of {', '.join(DOCUMENT_TYPES)}")
+    http, stream = record.http_headers, record.raw_stream
+    if http and "chunked" in http.get_header("transfer-encoding", "").lower():
+        stream = ChunkedDataReader(stream)
+    return Document(
+        body=iter(partial(stream.read, PIECE), b""),
+        content_type=http.get_header(CONTENT_TYPE) if http else record.content_type,
+        content_encoding=http.get_header(CONTENT_ENCODING) if http else None,
+        url=record.rec_headers.get_header("WARC-Target-URI"),
+        doc_id=record.rec_headers.get_header("WARC-Record-ID"),
+    )
+
+
+def read_warc(value: bytes, max_bytes: int) -> Document:
+    """The document in a message that holds one WARC record, gzipped or not."""
+    unzipped = _Unzipped(value, max_bytes + _MAX_HEADER_BYTES)
+    stream = io.BufferedReader(unzipped)
+    try:
+        record = _LOADER.parse_record_stream(stream, known_format="warc")
+    except (ArchiveLoadFailed, EOFError):
+        raise Rejection(Reason.BAD_WARC, "the value does not start with a WARC record") from None
+    except AttributeError:  # how warcio meets a response without a URI
+        raise Rejection(Reason.BAD_WARC, "the WARC record has no WARC-Target-URI") from None
+    unzipped.in_headers = False
+    document = document_of(record)
+    assert isinstance(document.body, Iterator)
+    document.body = _only_body(document.body, record, stream)
+    return document
+
+
+def _only_body(body: Iterator[bytes], record: ArcWarcRecord, stream: io.BufferedIOBase) -> Iterator[bytes]:
+    """The body, and then a check that no second record would go without a verdict."""
+    yield from body
+    while record.raw_stream.read(PIECE):
+        yield b""
+    if stream.read(1024).strip():
+        raise Rejection(Reason.BAD_WARC, "data follows the WARC record: send one a message, with its Content-Length")
+
+
+class _Unzipped(io.RawIOBase):
+    """The message as a file. warcio would unzip it too, but would read a header line of any length."""
+
+    def __init__(self, value: bytes, max_bytes: int) -> None:
+        self._pieces = Decompressor("gzip", max_bytes).feed(value, last=True)
+        self._piece = io.BytesIO()
+        self._given = 0
+        self.in_headers = True
+
+    def readable(self) -> bool:
+        return True
+
+    def tell(self) -> int:
+        return self._given
+
+    def readinto(self, buffer: Any) -> int:
+        if self.in_headers and self._given > _MAX_HEADER_BYTES:
+            raise Rejection(Reason.BAD_WARC, f"the WARC record's headers pass {_MAX_HEADER_BYTES} bytes")
+        while not (size := self._piece.readinto(buffer)) and (piece := next(self._pieces, None)) is not None:
+            self._piece = io.BytesIO(piece)
+        self._given += size
+        return size

@@ -1,0 +1,73 @@
+"""Empties the outbox while judging goes on: whatever gathers during one delivery makes up the next."""
+
+import asyncio
+import logging
+import time
+
+from consumer.kafka.connection import Cluster
+from consumer.kafka.sender import Sender
+from consumer.monitoring.health import Health
+from consumer.monitoring.metrics import Metrics
+from consumer.settings import Topics
+from consumer.stream.outbox import Outbox
+
+log = logging.getLogger(__name__)
+
+_MAX_OUTBOX_BYTES = 8 << 20
+
+
+class Publisher:
+    def __init__(self, cluster: Cluster, topics: Topics, metrics: Metrics, health: Health) -> None:
+        self._topics = topics
+        self._metrics = metrics
+        self._health = health
+        self.sender = Sender(cluster, self._failed)
+        self.outbox = Outbox(quarantine=topics.quarantine_topic is not None)
+        self._work = asyncio.Event()
+        self._waiters: list[asyncio.Event] = []
+        self._taken = asyncio.Event()
+
+    async def run(self) -> None:
+        while True:
+            await self._work.wait()
+            self._work.clear()
+            waiters, self._waiters = self._waiters, []
+            mail, began = self.outbox.take(), time.monotonic()
+            self._taken.set()
+            if mail.verdicts:
+                await self.sender.deliver(self._topics.output_topic, mail.verdicts)
+            if mail.quarantined and self._topics.quarantine_topic:
+                await self.sender.deliver(self._topics.quarantine_topic, mail.quarantined)
+            if mail.verdicts or mail.ignored_chunks:
+                self._metrics.count(mail, time.monotonic() - began)
+            if not self._health.publishing:
+                self._health.publishing = True
+                log.info("publishing works again")
+            del mail
+            for waiter in waiters:
+                waiter.set()
+
+    async def make_room(self) -> None:
+        """Have the outbox sent, and let other tasks run. As backpressure, wait while the outbox is full."""
+        if self.outbox:
+            self._work.set()
+        await asyncio.sleep(0)
+        while self.full:
+            self._taken.clear()
+            await self._taken.wait()
+
+    @property
+    def full(self) -> bool:
+        return self.outbox.memory > _MAX_OUTBOX_BYTES
+
+    async def flush(self) -> None:
+        """Return once the broker has all that was put in the outbox before this call."""
+        done = asyncio.Event()
+        self._waiters.append(done)
+        self._work.set()
+        await done.wait()
+
+    def _failed(self, topic: str, error: BaseException) -> None:
+        self._health.publishing = False
+        self._metrics.errors["publish"] += 1
+        log.error("publishing to %s failed, and will be tried again: %s", topic, type(error).__name__)

@@ -1,0 +1,108 @@
+"""Delivers messages to a topic in batches, trying again until the broker has every one.
+
+The producer waits for all in-sync replicas but is not idempotent. aiokafka's idempotent one hangs in an outage and
+breaks for good after one failed batch, while a repeated verdict is harmless: it is the same record again.
+"""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+
+from aiokafka import AIOKafkaProducer, errors
+from murmurhash2 import murmurhash2
+
+from consumer.kafka.connection import FAILURES, Cluster, close_within
+from consumer.stream.outbox import Message, lighter
+
+_JAVA_SEED = 0x9747B28C
+_BATCH_BYTES = 512 << 10
+_REQUEST_TIMEOUT = 10
+_MAX_PAUSE = 5
+_TOO_LARGE = (errors.MessageSizeTooLargeError, errors.RecordListTooLargeError)
+
+
+def partition_for(key: bytes, partitions: int) -> int:
+    """The partition that Java clients choose for a key."""
+    return (murmurhash2(key, _JAVA_SEED) & 0x7FFFFFFF) % partitions
+
+
+class Sender:
+    def __init__(self, cluster: Cluster, on_failure: Callable[[str, BaseException], None]) -> None:
+        self._cluster = cluster
+        self._on_failure = on_failure
+        self._producer: AIOKafkaProducer | None = None
+        self._batch_bytes: defaultdict[str, int] = defaultdict(lambda: _BATCH_BYTES)
+
+    async def producer(self) -> AIOKafkaProducer:
+        if self._producer is None:
+            self._producer = AIOKafkaProducer(
+                **self._cluster.options,
+                acks="all",
+                max_batch_size=_BATCH_BYTES,
+                request_timeout_ms=_REQUEST_TIMEOUT * 1000,
+                metadata_max_age_ms=60_000,
+            )
+            await self._producer.start()
+        return self._producer
+
+    async def close(self, seconds: float = 1) -> None:
+        producer, self._producer = self._producer, None
+        if producer is not None:
+            await close_within(seconds, producer.stop())
+            await close_within(seconds, producer.client.close())
+
+    async def deliver(self, topic: str, messages: list[Message]) -> None:
+        """Return once the broker has acknowledged them all. Messages with one key keep their order."""
+        queues: dict[int, list[Message]] = {}
+        pause = 0.1
+        while True:
+            try:
+                async with asyncio.timeout(2 * _REQUEST_TIMEOUT):
+                    producer = await self.producer()
+                    partitions = len(await producer.partitions_for(topic))
+                queues = _by_partition(messages, partitions)
+                drains = (self._drain(producer, topic, number, queue) for number, queue in queues.items())
+                for outcome in await asyncio.gather(*drains, return_exceptions=True):
+                    if outcome is not None:
+                        raise outcome
+                return
+            except FAILURES as error:
+                self._on_failure(topic, error)
+            if queues:
+                messages = [message for queue in queues.values() for message in queue]
+            await self.close()  # a new producer has no stale batches, connections or metadata
+            await asyncio.sleep(pause)
+            pause = min(2 * pause, _MAX_PAUSE)
+
+    async def _drain(self, producer: AIOKafkaProducer, topic: str, partition: int, queue: list[Message]) -> None:
+        """Send a partition's messages, removing each batch from the queue once it is acknowledged."""
+        while queue:
+            batch, limit = producer.create_batch(), self._batch_bytes[topic]
+            append, size = batch.append, batch.size if limit < _BATCH_BYTES else None
+            for key, value, headers, _, _ in queue:
+                if append(timestamp=None, key=key, value=value, headers=headers) is None or (size and size() >= limit):
+                    break
+            batch.close()
+            count = batch.record_count()
+            try:
+                async with asyncio.timeout(2 * _REQUEST_TIMEOUT):
+                    await (await producer.send_batch(batch, topic, partition=partition))
+            except _TOO_LARGE:
+                if count > 1:
+                    self._batch_bytes[topic] = min(limit, batch.size()) // 2
+                elif substitute := lighter(queue[0]):
+                    queue[0] = substitute
+                else:
+                    raise
+            else:
+                del queue[:count]
+                if limit < _BATCH_BYTES:  # one large message must not keep batches small for good
+                    self._batch_bytes[topic] = limit + limit // 16 + 1
+
+
+def _by_partition(messages: Iterable[Message], partitions: int) -> dict[int, list[Message]]:
+    queues: defaultdict[int, list[Message]] = defaultdict(list)
+    for message in messages:
+        key = message[0]
+        queues[message[3] % partitions if key is None else partition_for(key, partitions)].append(message)
+    return queues

@@ -1,0 +1,155 @@
+"""Every setting, in groups that commands share. A field `input_topic` is `--input-topic` and `HANENC_INPUT_TOPIC`."""
+
+import re
+from dataclasses import MISSING, dataclass, field
+from pathlib import Path
+from typing import Any, Literal, NewType
+
+from consumer.errors import UserError
+
+Size = NewType("Size", int)
+"""Bytes. The command line also takes a unit, as in `256MiB`."""
+MIB = 1 << 20
+
+Depth = Literal["full", "encoding"]
+InputFormat = Literal["raw", "json-text", "json-base64", "warc"]
+SaslMechanism = Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512", "OAUTHBEARER"]
+
+
+def setting(help: str, default: object = MISSING, **bounds: float) -> Any:
+    """A field with its help text, and for a number its `min` and `max`."""
+    return field(default=default, metadata={"help": help, **bounds})
+
+
+@dataclass(frozen=True, kw_only=True)
+class Connection:
+    """How to reach Kafka. No secret is a setting, so none can show in a process list or a repr."""
+
+    brokers: str = setting("Kafka brokers to start from, as HOST:PORT, comma-separated.")
+    connect_timeout: float = setting("Seconds to wait at the start for the brokers, and for each topic.", 10.0, min=0.1)
+    tls: bool = setting("Use TLS, verifying the brokers. Any of the TLS files turns it on too.", False)
+    tls_ca_file: Path | None = setting("PEM certificates to trust, in place of the system's.", None)
+    tls_cert_file: Path | None = setting("PEM client certificate, for mutual TLS.", None)
+    tls_key_file: Path | None = setting("PEM key of the client certificate, if it is not in the same file.", None)
+    tls_key_password_file: Path | None = setting("File with that key's password. Or set HANENC_TLS_KEY_PASSWORD.", None)
+    sasl_mechanism: SaslMechanism | None = setting("Log in with SASL.", None)
+    sasl_username: str | None = setting("User name for PLAIN and SCRAM.", None)
+    sasl_password_file: Path | None = setting("File with the password. Or set HANENC_SASL_PASSWORD.", None)
+    sasl_token_file: Path | None = setting("File with the OAUTHBEARER token, read at each new connection.", None)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Topics:
+    """What is read and written."""
+
+    input_topic: tuple[str, ...] = setting("Topic to read; repeat it, or separate by commas. Default: documents.", ())
+    input_pattern: str | None = setting("Read every topic whose whole name matches this regular expression.", None)
+    output_topic: str = setting("Topic for the verdicts.", "verdicts")
+    quarantine_topic: str | None = setting("Also copy garbled and rejected documents to this topic.", None)
+
+    def __post_init__(self) -> None:
+        if self.input_topic and self.input_pattern:
+            raise UserError("give --input-topic or --input-pattern, not both")
+        for name in self.inputs + self.outputs:
+            check_topic_name(name)
+        if own := set(self.inputs) & set(self.outputs):
+            raise UserError(f"topic {own.pop()} can't be both read and written: hanenc would judge its own output")
+        if self.quarantine_topic == self.output_topic:
+            raise UserError("--quarantine-topic must differ from --output-topic")
+        try:
+            re.compile(self.input_pattern or "")
+            re.compile(self.subscription_pattern or "")
+        except re.error as error:
+            raise UserError(f"--input-pattern is not a usable regular expression: {error.msg}") from None
+
+    @property
+    def inputs(self) -> tuple[str, ...]:
+        """The topics read by name; none under a pattern."""
+        return () if self.input_pattern else self.input_topic or ("documents",)
+
+    @property
+    def outputs(self) -> tuple[str, ...]:
+        return (self.output_topic, self.quarantine_topic) if self.quarantine_topic else (self.output_topic,)
+
+    @property
+    def subscription_pattern(self) -> str | None:
+        """The user's pattern, made to match whole names and never the service's own topics."""
+        own = "|".join(map(re.escape, self.outputs))
+        return f"(?!(?:{own})$)(?:{self.input_pattern})$" if self.input_pattern else None
+
+
+def check_topic_name(name: str) -> None:
+    if not re.fullmatch(r"[A-Za-z0-9._-]{1,249}", name) or name in (".", ".."):
+        raise UserError(f"{name!r} is not a topic name: use up to 249 letters, digits, '.', '_' and '-'")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Format:
+    """What a record's value holds. The JSON fields default to scrapy-cluster's; `a.b` names a nested one."""
+
+    input_format: InputFormat = setting(
+        "A record's value: the document's bytes, JSON with a decoded or a base64 body, or one WARC record.", "raw"
+    )
+    body_field: str = setting("JSON field with the document; a.b names a nested one.", "body")
+    url_field: str = setting("JSON field with its URL.", "url")
+    headers_field: str = setting("JSON field with its HTTP response headers.", "response_headers")
+    content_type_field: str = setting("JSON field with its Content-Type, if not among the headers.", "content_type")
+    source_field: str = setting("JSON field with the name of its feed.", "source")
+    doc_id_field: str = setting("JSON field with its id.", "doc_id")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Judging:
+    """How a document is judged."""
+
+    model: Path | None = setting("Model file to use in place of the stock one.", None)
+    depth: Depth = setting("'encoding' stops at the early exit, and leaves out language and garbling.", "full")
+    max_document_bytes: Size = setting("Largest document, after joining and decompressing.", 256 * MIB, min=1)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Chunking:
+    """Limits on documents whose last chunk is still to come."""
+
+    max_unfinished: int = setting("Most unfinished chunked documents in one process.", 10_000, min=1)
+    max_unfinished_bytes: Size = setting("Most memory for them, decompressors' windows included.", 100 * MIB, min=1)
+    chunk_timeout: float = setting("Seconds to wait for a document's next chunk.", 300.0, min=0.1)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Consuming:
+    """How the process takes part in its consumer group."""
+
+    group: str = setting("Consumer group. Processes in one group share the partitions.", "hanenc")
+    start_from: Literal["earliest", "latest"] = setting("Where to start without a committed offset.", "earliest")
+    fetch_bytes: Size = setting("Most bytes to fetch from one broker at a time.", 4 * MIB, min=1024, max=1024 * MIB)
+    session_timeout: float = setting("Seconds of silence before the group drops a process.", 10.0, min=1, max=1800)
+    drain_timeout: float = setting("Seconds to publish and commit in, at a stop or rebalance.", 20.0, min=0.1, max=1800)
+
+    def __post_init__(self) -> None:
+        if not self.group:
+            raise UserError("--group can't be empty")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Monitoring:
+    """Metrics, probes and logs."""
+
+    metrics_port: int = setting("Port of /metrics, /healthz and /readyz; 0 takes a free one.", 9464, min=0, max=65535)
+    metrics_host: str = setting("Address to serve them on.", "0.0.0.0")
+    max_sources: int = setting("Most feeds with metric series of their own.", 1000, min=0)
+    stall_timeout: float = setting("Seconds without progress before /healthz fails.", 60.0, min=1)
+    log_level: Literal["debug", "info", "warning", "error"] = setting("Least level to log.", "info")
+
+
+@dataclass(frozen=True)
+class Settings:
+    """All that the service needs."""
+
+    connection: Connection
+    topics: Topics = field(default_factory=Topics)
+    format: Format = field(default_factory=Format)
+    judging: Judging = field(default_factory=Judging)
+    chunking: Chunking = field(default_factory=Chunking)
+    consuming: Consuming = field(default_factory=Consuming)
+    monitoring: Monitoring = field(default_factory=Monitoring)

@@ -1,0 +1,178 @@
+"""Follows documents that come in several records, and gives each exactly one final verdict.
+
+| The chunk | While its document is unfinished | Otherwise |
+| --- | --- | --- |
+| 0, new bytes | The earlier try is `superseded` | Starts a document |
+| 0, the same bytes | Starts a retry, read beside the first try | Starts a document |
+| The next one | Is read | |
+| A later one | `missing_chunk` | Ignored if the document had its verdict, else `missing_chunk` |
+| An earlier one, the same bytes | Ignored | |
+| An earlier one, other bytes | A retry takes over; without one, `conflicting_chunk` | |
+
+A retry is read by a detector of its own because only its later chunks tell a repeat from a changed document.
+"""
+
+from collections.abc import Iterator
+from hashlib import blake2b
+
+from consumer import verdicts
+from consumer.documents.formats import read_document
+from consumer.documents.headers import Chunk
+from consumer.documents.judge import Judge, Reading
+from consumer.errors import Reason, Rejection
+from consumer.settings import Chunking, Format
+from consumer.stream.attempt import CHECKSUM_BYTES, Attempt, checksum, checksum_at
+from consumer.stream.faults import as_rejection
+from consumer.stream.outbox import Outbox
+from consumer.stream.partition import CLOSED_IN_CHECKPOINT, Partition
+from consumer.stream.record import Record
+from consumer.stream.waiting import WaitingRoom
+from consumer.verdicts import Final, Judged
+
+_CHECKSUMS_KEPT = 16 * CHECKSUM_BYTES
+_SUPERSEDED = Rejection(Reason.SUPERSEDED, "the document was sent again from its start before this try had ended")
+
+
+class Assembler:
+    def __init__(self, judge: Judge, format: Format, limits: Chunking, outbox: Outbox) -> None:
+        self._judge = judge
+        self._format = format
+        self._outbox = outbox
+        self._room_for_closed = 3 * limits.max_unfinished
+        self.waiting = WaitingRoom(limits)
+
+    def add(self, partition: Partition, record: Record, headers: dict[str, str], chunk: Chunk) -> Iterator[None]:
+        """Deal with one chunk, yielding between bounded steps."""
+        name = blake2b(chunk.doc_id.encode(), digest_size=8).digest()
+        its_checksum = checksum(record.value or b"")
+        try:
+            if chunk.number == 0:
+                attempt = self._start(partition, name, record, headers, its_checksum, chunk.last)
+            else:
+                attempt = self._continue(partition, name, record, chunk, its_checksum)
+            if attempt is None:
+                return
+            if record.value is None:
+                raise Rejection(Reason.NULL_VALUE, f"chunk {chunk.number} has no value")
+            yield from attempt.feed(record.value, its_checksum)
+            if chunk.last:
+                verdict = yield from attempt.reading.close(attempt.origin)
+                self._close(partition, name, verdict, whole=record if chunk.number == 0 else None)
+                return
+        except Exception as error:
+            why = as_rejection(error)
+            if name in partition.unfinished:
+                self._reject(partition, name, why)
+            else:
+                self._outbox.add(
+                    self._judge.reject(partition.origin(record, headers), why), record.key, partition.number
+                )
+                self._remember(partition, name, b"")
+            return
+        self._wait(partition, name, replayed=record.offset < partition.replay_to)
+
+    def expire(self) -> None:
+        """Reject the documents whose next chunk is overdue."""
+        for (partition, name), why in self.waiting.overdue():
+            self._reject(partition, name, why)
+
+    def _start(
+        self,
+        partition: Partition,
+        name: bytes,
+        record: Record,
+        headers: dict[str, str],
+        its_checksum: bytes,
+        last: bool,
+    ) -> Attempt | None:
+        earlier = partition.unfinished.get(name)
+        if earlier and (last or checksum_at(earlier.checksums, 0) != its_checksum):
+            self._reject(partition, name, _SUPERSEDED)
+            earlier = None
+        if earlier and earlier.next_number == 1:
+            return self._ignore(partition, record)
+        if not earlier and not partition.owes_verdict(record.offset):
+            self._remember(partition, name, partition.closed.get(name, b""))
+            return None
+        if self._format.input_format != "raw":
+            raise Rejection(Reason.BAD_CHUNK_HEADER, "chunks need --input-format raw")
+        document = read_document(record.value, headers, self._format, self._judge.max_bytes)
+        attempt = Attempt(record, partition.origin(record, headers), Reading(self._judge, document))
+        if earlier:
+            earlier.retry = attempt
+        else:
+            partition.unfinished[name] = attempt
+        return attempt
+
+    def _continue(
+        self, partition: Partition, name: bytes, record: Record, chunk: Chunk, its_checksum: bytes
+    ) -> Attempt | None:
+        attempt = partition.unfinished.get(name)
+        if attempt is None:
+            known = partition.closed.get(name)
+            repeated = known is not None and checksum_at(known, chunk.number) in (b"", its_checksum)
+            if not repeated and record.offset >= partition.replay_to:
+                raise Rejection(Reason.MISSING_CHUNK, f"chunk {chunk.number} came without chunk 0")
+            self._remember(partition, name, known or b"")
+            return self._ignore(partition, record)
+        if chunk.number > attempt.next_number:
+            raise Rejection(Reason.MISSING_CHUNK, f"chunk {chunk.number} came in place of chunk {attempt.next_number}")
+        if chunk.number == attempt.next_number:
+            attempt.retry = None
+            return attempt
+
+        repeated = checksum_at(attempt.checksums, chunk.number) == its_checksum and not chunk.last
+        retry = attempt.retry
+        if retry and chunk.number == retry.next_number:
+            if not repeated:
+                self._reject(partition, name, _SUPERSEDED)
+                partition.unfinished[name] = retry
+            return retry
+        if not repeated:
+            raise Rejection(Reason.CONFLICTING_CHUNK, f"chunk {chunk.number} came twice, and not the same")
+        return self._ignore(partition, record)
+
+    def _ignore(self, partition: Partition, record: Record) -> Attempt | None:
+        self._outbox.ignored_chunks += record.offset >= partition.replay_to
+        return None
+
+    def _wait(self, partition: Partition, name: bytes, replayed: bool) -> None:
+        attempt = partition.unfinished[name]
+        if attempt.retry and attempt.retry.next_number == attempt.next_number:
+            attempt.retry = None  # it has caught up, and is the same document
+        if not attempt.announced and (found := attempt.reading.detection):
+            attempt.announced = True
+            if not replayed:
+                early = verdicts.early(attempt.origin, self._judge.model_id, found)
+                self._outbox.add_early(early, attempt.key, partition.number)
+        self.waiting.enter((partition, name), attempt.memory)
+        for (crowded, its_name), why in self.waiting.overflow():
+            self._reject(crowded, its_name, why)
+
+    def _reject(self, partition: Partition, name: bytes, why: Rejection) -> None:
+        attempt = partition.unfinished[name]
+        nothing_followed = attempt.next_number == 1 and why.reason in (Reason.SUPERSEDED, Reason.CHUNK_TIMEOUT)
+        if nothing_followed and checksum_at(partition.closed.get(name, b""), 0) == attempt.checksums:
+            # It was no new document, but a late repeat of a judged one's first chunk.
+            del partition.unfinished[name]
+            self.waiting.leave((partition, name))
+            self._outbox.ignored_chunks += 1
+        else:
+            self._close(partition, name, self._judge.reject(attempt.origin, why))
+
+    def _close(self, partition: Partition, name: bytes, verdict: Final, whole: Record | None = None) -> None:
+        attempt = partition.unfinished.pop(name)
+        self.waiting.leave((partition, name))
+        self._outbox.add(verdict, attempt.key, partition.number, whole)
+        self._remember(partition, name, bytes(attempt.checksums[:_CHECKSUMS_KEPT]) if type(verdict) is Judged else b"")
+
+    def _remember(self, partition: Partition, name: bytes, checksums: bytes) -> None:
+        """Note that a document has its verdict, so that its remaining chunks get none."""
+        closed = partition.closed
+        if name not in closed:
+            if self._room_for_closed > 0:
+                self._room_for_closed -= 1
+            elif len(closed) >= CLOSED_IN_CHECKPOINT:
+                closed.popitem(last=False)
+        closed[name] = checksums
+        closed.move_to_end(name)

@@ -1,0 +1,49 @@
+"""One try at sending a chunked document."""
+
+import sys
+import zlib
+from collections.abc import Iterator
+
+from consumer.documents.judge import Reading
+from consumer.stream.record import Record
+from consumer.verdicts import Origin
+
+CHECKSUM_BYTES = 4
+_OWN_BYTES = 1200  # this object, its helpers and the tables that hold it
+
+
+def checksum(value: bytes) -> bytes:
+    return zlib.crc32(value).to_bytes(CHECKSUM_BYTES)
+
+
+def checksum_at(checksums: bytes | bytearray, number: int) -> bytes:
+    """That of a chunk, from those of all chunks in order; empty if it is not among them."""
+    return bytes(checksums[number * CHECKSUM_BYTES : (number + 1) * CHECKSUM_BYTES])
+
+
+class Attempt:
+    def __init__(self, first: Record, origin: Origin, reading: Reading) -> None:
+        self.offset = first.offset
+        self.key = first.key
+        self.origin = origin
+        self.reading = reading
+        self.checksums = bytearray()
+        """Of each chunk read, to tell a repeated chunk from a different one."""
+        self.announced = False
+        """Whether its early verdict is out."""
+        self.retry: Attempt | None = None
+        """A later try whose chunks have all been the same as this one's so far."""
+
+    @property
+    def next_number(self) -> int:
+        return len(self.checksums) // CHECKSUM_BYTES
+
+    @property
+    def memory(self) -> int:
+        held = (self.key, self.origin.url, self.origin.doc_id, self.origin.source, self.checksums)
+        own = _OWN_BYTES + sum(map(sys.getsizeof, held)) + self.reading.memory
+        return own + (self.retry.memory if self.retry else 0)
+
+    def feed(self, value: bytes, its_checksum: bytes) -> Iterator[None]:
+        yield from self.reading.feed(value)
+        self.checksums += its_checksum

@@ -1,0 +1,79 @@
+"""The limits on unfinished documents: how many, how much memory, and how long."""
+
+from collections import OrderedDict
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from consumer.errors import Reason, Rejection
+from consumer.settings import Chunking
+from consumer.stream.partition import Partition
+
+MAX_TICK = 1.0
+"""The most seconds that the clock moves at once. Longer silences are outages, and don't count."""
+
+Name = tuple[Partition, bytes]
+
+
+@dataclass(slots=True)
+class _Wait:
+    since: float
+    memory: int
+    log_end: int | None = None
+    """The partition's end when the wait ran out. A chunk that came in time lies before it."""
+
+
+class WaitingRoom:
+    """The unfinished documents of all partitions, from the one that has waited longest for a chunk."""
+
+    def __init__(self, limits: Chunking) -> None:
+        self._limits = limits
+        self._waits: OrderedDict[Name, _Wait] = OrderedDict()
+        self._clock = self._checked_at = 0.0
+        self.memory = 0
+
+    def __len__(self) -> int:
+        return len(self._waits)
+
+    def enter(self, name: Name, memory: int) -> None:
+        """Begin the wait for a document's next chunk."""
+        self.leave(name)
+        self._waits[name] = _Wait(self._clock + MAX_TICK, memory)  # the clock may be a tick behind
+        self.memory += memory
+
+    def leave(self, name: Name) -> None:
+        if wait := self._waits.pop(name, None):
+            self.memory -= wait.memory
+
+    def tick(self, seconds: float) -> None:
+        """Let time pass. Call it only when the broker has just told every partition's end."""
+        self._clock += min(seconds, MAX_TICK)
+
+    def overflow(self) -> Iterator[tuple[Name, Rejection]]:
+        """Documents to reject until the limits hold. The longest silent go first, being the likeliest abandoned."""
+        count, memory = self._limits.max_unfinished, self._limits.max_unfinished_bytes
+        while len(self) > count or self.memory > memory:
+            if len(self) > count:
+                why = Rejection(Reason.TOO_MANY_UNFINISHED, f"unfinished documents passed --max-unfinished ({count})")
+            else:
+                detail = f"unfinished documents passed --max-unfinished-bytes ({memory} bytes)"
+                why = Rejection(Reason.UNFINISHED_TOO_LARGE, detail)
+            name = next(iter(self._waits))
+            self.leave(name)
+            yield name, why
+
+    def overdue(self) -> list[tuple[Name, Rejection]]:
+        """Documents whose next chunk was not in the log when their wait ran out, however late we read that far."""
+        if self._checked_at == self._clock:
+            return []
+        self._checked_at, timeout = self._clock, self._limits.chunk_timeout
+        why = Rejection(Reason.CHUNK_TIMEOUT, f"the next chunk did not come within --chunk-timeout ({timeout:g} s)")
+        found = []
+        for name, wait in self._waits.items():
+            if self._clock - wait.since < timeout:
+                break
+            partition, _ = name
+            if wait.log_end is None:
+                wait.log_end = partition.end
+            if wait.log_end is not None and partition.position >= wait.log_end:
+                found.append((name, why))
+        return found
