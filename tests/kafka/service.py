@@ -1,0 +1,171 @@
+"""`hanenc run` as a child process, and the topics around it."""
+
+import json
+import os
+import re
+import signal
+import sys
+import urllib.error
+import urllib.request
+import uuid
+from pathlib import Path
+
+from confluent_kafka import TopicPartition
+from prometheus_client.parser import text_string_to_metric_families
+
+from tests.kafka.processes import spawn, wait_for
+
+HANENC = Path(sys.executable).with_name("hanenc")
+_http = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+
+
+class Service:
+    def __init__(self, log, *flags, env=None):
+        self.log = log
+        command = [HANENC, "run", "--metrics-host", "127.0.0.1", "--metrics-port", 0, *flags]
+        self.process = spawn(command, log, env={**os.environ, **(env or {})})
+
+    @property
+    def port(self):
+        def announced():
+            text = self.log.read_text()
+            found = re.search(r'"metrics_port":(\d+)', text)
+            assert found or self.process.poll() is None, f"hanenc exited:\n{text}"
+            return found
+
+        return int(wait_for(announced, "the service to start")[1])
+
+    def get(self, path):
+        """The HTTP status and body."""
+        try:
+            with _http.open(f"http://127.0.0.1:{self.port}{path}", timeout=20) as response:
+                return response.status, response.read().decode()
+        except urllib.error.HTTPError as error:
+            return error.code, error.read().decode()
+
+    def wait_ready(self):
+        wait_for(lambda: self.get("/readyz")[0] == 200, "/readyz", 120)
+        return self
+
+    def samples(self, name, **labels):
+        families = text_string_to_metric_families(self.get("/metrics")[1])
+        return [
+            s for family in families for s in family.samples if s.name == name and labels.items() <= s.labels.items()
+        ]
+
+    def metric(self, name, **labels):
+        """The sum of the samples with these labels."""
+        return sum(sample.value for sample in self.samples(name, **labels))
+
+    def logs(self):
+        return [json.loads(line) for line in self.log.read_text().splitlines()]
+
+    def stop(self):
+        """SIGTERM; gives the exit code."""
+        self.process.send_signal(signal.SIGTERM)
+        return self.process.wait(60)
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+
+class Tail:
+    """Everything on a topic so far."""
+
+    def __init__(self, broker, topic):
+        self._consumer = broker.consumer(topic)
+        self._topic = topic
+        self._next = dict.fromkeys((tp.partition for tp in self._consumer.assignment()), 0)
+
+    def poll(self):
+        """The messages that have come since the last call."""
+        messages = [message for message in self._consumer.consume(50_000, 0.05) if not message.error()]
+        self._next.update((message.partition(), message.offset() + 1) for message in messages)
+        return messages
+
+    def drain(self):
+        """All messages up to the topic's present end."""
+        ends = {p: self._consumer.get_watermark_offsets(TopicPartition(self._topic, p), 30)[1] for p in self._next}
+        messages = []
+        wait_for(lambda: messages.extend(self.poll()) or all(self._next[p] >= ends[p] for p in ends), self._topic, 300)
+        return messages
+
+    def close(self):
+        self._consumer.close()
+
+
+class Stream:
+    """A fresh input topic, output topic and group, with the services that work on them."""
+
+    def __init__(self, broker, directory, partitions=2, output_config=None):
+        self.broker = broker
+        self._directory = Path(directory)
+        self.partitions = partitions
+        self.group = f"group-{uuid.uuid4().hex[:8]}"
+        self.input = broker.create_topic(partitions=partitions, config={"max.message.bytes": str(32 << 20)})
+        self.output = broker.create_topic(partitions=3, config=output_config)
+        self.producer = broker.producer()
+        self.tail = Tail(broker, self.output)
+        self.services = []
+        self.messages = []
+        self.verdicts = []
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *exception):
+        for service in self.services:
+            service.kill()
+        self.tail.close()
+
+    def start(self, *flags, env=None):
+        """Start a service. Its flags may overrule these settings."""
+        settings = {
+            "BROKERS": self.broker.address,
+            "INPUT_TOPIC": self.input,
+            "OUTPUT_TOPIC": self.output,
+            "GROUP": self.group,
+        }
+        env = {f"HANENC_{name}": value for name, value in settings.items()} | (env or {})
+        self.services.append(Service(self._directory / f"{self.group}-{len(self.services)}.log", *flags, env=env))
+        return self.services[-1]
+
+    def send(self, value, headers=(), key=None, partition=0, topic=None):
+        headers = list(headers.items() if isinstance(headers, dict) else headers)
+        while True:
+            try:
+                return self.producer.produce(topic or self.input, value, key, partition=partition, headers=headers)
+            except BufferError:
+                self.producer.poll(0.05)
+
+    def flush(self):
+        assert self.producer.flush(120) == 0
+
+    def finals(self, count, seconds=120):
+        """Wait for so many documents' final verdicts. Gives all final verdicts so far, in input order."""
+        self.flush()
+
+        def enough():
+            self._keep(self.tail.poll())
+            return len({verdict["id"] for verdict in self.verdicts if verdict["final"]}) >= count
+
+        wait_for(enough, f"{count} verdicts", seconds)
+        finals = (verdict for verdict in self.verdicts if verdict["final"])
+        return sorted(finals, key=lambda verdict: [part.zfill(20) for part in verdict["id"].split(":")])
+
+    def everything(self):
+        """All verdicts on the output topic now, early ones too."""
+        self._keep(self.tail.drain())
+        return self.verdicts
+
+    def committed(self, partition=0):
+        consumer = self.broker.consumer(options={"group.id": self.group})
+        try:
+            return consumer.committed([TopicPartition(self.input, partition)], 30)[0].offset
+        finally:
+            consumer.close()
+
+    def _keep(self, messages):
+        self.messages += messages
+        self.verdicts += [json.loads(message.value()) for message in messages]
