@@ -47,6 +47,8 @@ def read_warc(value: bytes, max_bytes: int) -> Document:
         raise Rejection(Reason.BAD_WARC, "the value does not start with a WARC record") from None
     except AttributeError:  # how warcio meets a response without a URI
         raise Rejection(Reason.BAD_WARC, "the WARC record has no WARC-Target-URI") from None
+    if not record.rec_type:
+        raise Rejection(Reason.BAD_WARC, "the value does not start with a WARC record that has a WARC-Type")
     unzipped.in_headers = False
     document = document_of(record)
     assert isinstance(document.body, Iterator)

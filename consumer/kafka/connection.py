@@ -83,12 +83,13 @@ class Cluster:
             async with asyncio.timeout(self._settings.connect_timeout):
                 connection = await create_conn(host, port, **self._security)
                 try:
-                    await connection.send(MetadataRequest([]))
+                    metadata = await connection.send(MetadataRequest([]))
                 finally:
                     connection.close()
         except (*FAILURES, ValueError) as error:
             return f"broker {host}:{port} {self._explain(error)}"
-        return None
+        # After a refused token, the broker answers one request with nothing before it hangs up.
+        return None if metadata.brokers else f"broker {host}:{port} refused to answer: {self._suspects()}"
 
     def _explain(self, error: BaseException) -> str:
         settings = self._settings

@@ -12,13 +12,15 @@ from aiokafka import AIOKafkaProducer, errors
 from murmurhash2 import murmurhash2
 
 from consumer.kafka.connection import FAILURES, Cluster, close_within
-from consumer.stream.outbox import Message, lighter
+from consumer.stream.outbox import Message, keyed_by_id, lighter
 
 _JAVA_SEED = 0x9747B28C
 _BATCH_BYTES = 512 << 10
 _REQUEST_TIMEOUT = 10
 _MAX_PAUSE = 5
 _TOO_LARGE = (errors.MessageSizeTooLargeError, errors.RecordListTooLargeError)
+# How a compacted topic refuses a message without a key. aiokafka has no class for the broker's INVALID_RECORD.
+_INVALID = (errors.UnknownError, errors.CorruptRecordException)
 
 
 def partition_for(key: bytes, partitions: int) -> int:
@@ -94,6 +96,10 @@ class Sender:
                     queue[0] = substitute
                 else:
                     raise
+            except _INVALID:
+                if all(message[0] is not None for message in queue[:count]):
+                    raise
+                queue[:] = [keyed_by_id(message) if message[0] is None else message for message in queue]
             else:
                 del queue[:count]
                 if limit < _BATCH_BYTES:  # one large message must not keep batches small for good

@@ -11,6 +11,7 @@ Message = tuple[bytes | None, bytes | None, Sequence[Header], int, str]
 """Key, value and headers; the input partition, which places a message without a key; and the verdict's id."""
 
 _MAX_COPY_BYTES = 8 << 20
+_LONG_KEY_BYTES = 1024
 _MESSAGE_BYTES = 1000  # a verdict's Python objects
 
 
@@ -80,8 +81,13 @@ def as_pointer(copy: Message) -> Message:
 
 
 def lighter(message: Message) -> Message | None:
-    """What to publish in place of a message that the broker refuses even alone; None if nothing is left to give up."""
-    key, value, headers, lane, id = message
+    """What to publish in place of a message that is too large even alone; None if nothing is left to give up."""
+    key, _, headers, _, _ = message
     if headers and (pointer := as_pointer(message)) != message:
         return pointer
-    return (id.encode(), value, headers, lane, id) if key != id.encode() else None
+    return keyed_by_id(message) if key and len(key) > _LONG_KEY_BYTES else None
+
+
+def keyed_by_id(message: Message) -> Message:
+    _, value, headers, lane, id = message
+    return id.encode(), value, headers, lane, id

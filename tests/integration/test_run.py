@@ -121,15 +121,9 @@ def test_several_input_topics(stream):
     assert {v["source"]: v["encoding"] for v in stream.finals(2)} == {stream.input: "gb18030", other: "Big5"}
 
 
-def fails_with(service, message):
-    assert service.process.wait(60) == 1
-    (entry,) = service.logs()
-    assert message in entry["message"]
-
-
 @pytest.mark.parametrize("flag", ["--input-topic", "--output-topic"])
 def test_a_missing_topic_gives_one_line(stream, flag):
-    fails_with(stream.start(flag, "nowhere", "--connect-timeout", 3), "topic nowhere does not exist")
+    stream.start(flag, "nowhere", "--connect-timeout", 3).fails_with("topic nowhere does not exist")
 
 
 def test_an_unreachable_or_silent_broker_gives_one_line(stream):
@@ -139,11 +133,11 @@ def test_an_unreachable_or_silent_broker_gives_one_line(stream):
             (refusing.getsockname()[1], "can't be reached"),
             (silent.getsockname()[1], "did not answer"),
         ):
-            fails_with(stream.start("--brokers", f"127.0.0.1:{port}", "--connect-timeout", 1), message)
+            stream.start("--brokers", f"127.0.0.1:{port}", "--connect-timeout", 1).fails_with(message)
 
 
 def test_a_taken_port_or_a_bad_model_gives_one_line(stream, tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as taken:
-        fails_with(stream.start("--metrics-port", taken.getsockname()[1]), "can't serve metrics")
+        stream.start("--metrics-port", taken.getsockname()[1]).fails_with("can't serve metrics")
     (tmp_path / "model").write_bytes(b"not a model")
-    fails_with(stream.start("--model", tmp_path / "model"), "--model")
+    stream.start("--model", tmp_path / "model").fails_with("--model")

@@ -10,6 +10,7 @@ import urllib.request
 import uuid
 from pathlib import Path
 
+import psutil
 from confluent_kafka import TopicPartition
 from prometheus_client.parser import text_string_to_metric_families
 
@@ -17,6 +18,15 @@ from tests.kafka.processes import spawn, wait_for
 
 HANENC = Path(sys.executable).with_name("hanenc")
 _http = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+
+
+def get(port, path):
+    """The HTTP status and body."""
+    try:
+        with _http.open(f"http://127.0.0.1:{port}{path}", timeout=20) as response:
+            return response.status, response.read().decode()
+    except urllib.error.HTTPError as error:
+        return error.code, error.read().decode()
 
 
 class Service:
@@ -36,12 +46,7 @@ class Service:
         return int(wait_for(announced, "the service to start")[1])
 
     def get(self, path):
-        """The HTTP status and body."""
-        try:
-            with _http.open(f"http://127.0.0.1:{self.port}{path}", timeout=20) as response:
-                return response.status, response.read().decode()
-        except urllib.error.HTTPError as error:
-            return error.code, error.read().decode()
+        return get(self.port, path)
 
     def wait_ready(self):
         wait_for(lambda: self.get("/readyz")[0] == 200, "/readyz", 120)
@@ -56,6 +61,19 @@ class Service:
     def metric(self, name, **labels):
         """The sum of the samples with these labels."""
         return sum(sample.value for sample in self.samples(name, **labels))
+
+    def peak_memory(self):
+        """The most megabytes that it has had resident. Without Linux's /proc, those that it has now."""
+        status = Path(f"/proc/{self.process.pid}/status")
+        if not status.exists():
+            return psutil.Process(self.process.pid).memory_info().rss / 1e6
+        return int(re.search(r"VmHWM:\s*(\d+)", status.read_text())[1]) * 1024 / 1e6
+
+    def fails_with(self, message):
+        """Check that it exits with one line, which says so."""
+        assert self.process.wait(60) == 1
+        (entry,) = self.logs()
+        assert message in entry["message"], entry
 
     def logs(self):
         return [json.loads(line) for line in self.log.read_text().splitlines()]
@@ -131,11 +149,13 @@ class Stream:
         self.services.append(Service(self._directory / f"{self.group}-{len(self.services)}.log", *flags, env=env))
         return self.services[-1]
 
-    def send(self, value, headers=(), key=None, partition=0, topic=None):
+    def send(self, value, headers=(), key=None, partition=0, topic=None, **options):
         headers = list(headers.items() if isinstance(headers, dict) else headers)
         while True:
             try:
-                return self.producer.produce(topic or self.input, value, key, partition=partition, headers=headers)
+                return self.producer.produce(
+                    topic or self.input, value, key, partition=partition, headers=headers, **options
+                )
             except BufferError:
                 self.producer.poll(0.05)
 
