@@ -1,1 +1,22 @@
 """Character encoding, language and garbled-text detection, Chinese first."""
+
+from hanenc_core.kinds import KINDS
+from hanenc_core.model import ModelError, load_model
+from hanenc_core.results import Detection, Span, Verdict
+from hanenc_core.scan._compiled import Detector, Model, analyze, detect
+from hanenc_core.text import decode, repair
+
+__all__ = [
+    "KINDS",
+    "Detection",
+    "Detector",
+    "Model",
+    "ModelError",
+    "Span",
+    "Verdict",
+    "analyze",
+    "decode",
+    "detect",
+    "load_model",
+    "repair",
+]

@@ -4,6 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+BytesLike = bytes | bytearray | memoryview
 Status = Literal["clean", "garbled", "binary", "empty"]
 Language = Literal["zh-Hans", "zh-Hant", "ja", "ko", "other"]
 

@@ -1,0 +1,9 @@
+from hanenc_core.scan.api import Detector as Detector
+from hanenc_core.scan.api import analyze as analyze
+from hanenc_core.scan.api import detect as detect
+from hanenc_core.scan.inspection import find_damage as find_damage
+from hanenc_core.scan.inspection import rank as rank
+from hanenc_core.scan.inspection import string_costs as string_costs
+from hanenc_core.scan.inspection import undo as undo
+from hanenc_core.scan.labels import label_key as label_key
+from hanenc_core.scan.tables import Model as Model

@@ -1,0 +1,141 @@
+"""The calls that users make. They are compiled too, since a Python wrapper would cost more than most detections."""
+
+from typing import Any, Final
+
+import cython
+from cython.cimports.cpython.buffer import PyBUF_SIMPLE, PyBuffer_Release, PyObject_GetBuffer
+
+from hanenc_core.model import load_model
+from hanenc_core.results import BytesLike, Detection, Verdict
+from hanenc_core.scan.cascade import DECIDED, Cascade
+from hanenc_core.scan.native import native_class
+from hanenc_core.scan.reader import Reader, detection_of
+from hanenc_core.scan.spans import Finding
+from hanenc_core.scan.tables import Model
+
+HELD_GIL: Final = 8192  # bytes; below this, handing the GIL over costs more than it frees
+
+_stock = cython.declare(Model, None)
+
+
+@cython.cfunc
+@cython.inline
+def chosen(model: Model | None) -> Model:
+    global _stock
+    if model is not None:
+        return model
+    if _stock is None:
+        _stock = load_model()
+    return _stock
+
+
+@cython.cfunc
+def hold(data: Any, view: cython.pointer[cython.Py_buffer]) -> None:
+    if isinstance(data, memoryview) and not data.c_contiguous:
+        data = data.tobytes()
+    PyObject_GetBuffer(data, view, PyBUF_SIMPLE)
+
+
+@cython.cfunc
+def feed_reader(reader: Reader, data: object) -> None:
+    view = cython.declare(cython.Py_buffer)
+    hold(data, cython.address(view))
+    if view.len <= HELD_GIL:
+        reader.feed(cython.cast(cython.p_const_uchar, view.buf), view.len)
+    else:
+        with cython.nogil:
+            reader.feed(cython.cast(cython.p_const_uchar, view.buf), view.len)
+    PyBuffer_Release(cython.address(view))
+
+
+@cython.cfunc
+def read_whole(data: object, content_type: str | None, model: Model | None, keeps_all: cython.bint) -> Reader:
+    reader: Reader = Reader.__new__(Reader)
+    reader.begin(chosen(model), content_type)
+    reader.findings.stretches.keeps_all = reader.findings.damage.keeps_all = keeps_all
+    if isinstance(data, str):
+        reader.expect_decoded()
+        data = data.encode("utf-8", "surrogatepass")
+    feed_reader(reader, data)
+    reader.finish()
+    return reader
+
+
+def detect(data: BytesLike, content_type: str | None = None, *, model: Model | None = None) -> Detection:
+    """The encoding, from the first decisive evidence. `content_type` is the HTTP header's value."""
+    cascade: Cascade = Cascade.__new__(Cascade)
+    cascade.begin(chosen(model), content_type)
+    view = cython.declare(cython.Py_buffer)
+    hold(data, cython.address(view))
+    start: cython.p_const_uchar = cython.cast(cython.p_const_uchar, view.buf)
+    cascade.feed(start, min(view.len, HELD_GIL))
+    if cascade.state != DECIDED and view.len > HELD_GIL:
+        with cython.nogil:
+            cascade.feed(start + HELD_GIL, view.len - HELD_GIL)
+    PyBuffer_Release(cython.address(view))
+    cascade.finish()
+    return detection_of(cascade)
+
+
+def analyze(data: BytesLike | str, content_type: str | None = None, *, model: Model | None = None) -> Verdict:
+    """Encoding, language and garbling, from the whole document.
+
+    A `str` is taken as already decoded: its declarations are ignored, and spans count its UTF-8 bytes.
+    """
+    return read_whole(data, content_type, model, False).verdict()
+
+
+@native_class
+class Detector:
+    """Judges a document that arrives in chunks, in bounded memory. Use one per document, in one thread at a time."""
+
+    reader: Reader
+    verdict: Verdict | None
+    is_busy: cython.bint
+
+    def __cinit__(self, content_type: str | None = None, *, model: Model | None = None) -> None:
+        self.reader = Reader.__new__(Reader)
+        self.reader.begin(chosen(model), content_type)
+
+    def feed(self, chunk: BytesLike) -> Detection | None:
+        """Reads the next chunk. Gives the detection from the moment that it is decided, and None until then."""
+        self.check_idle()
+        if self.verdict is not None:
+            raise ValueError("this Detector is closed; make a new one for each document")
+        self.is_busy = True
+        try:
+            feed_reader(self.reader, chunk)
+        finally:
+            self.is_busy = False
+        return detection_of(self.reader.cascade) if self.reader.cascade.state == DECIDED else None
+
+    def close(self) -> Verdict:
+        """Ends the document. The verdict equals `analyze`'s, wherever the cuts fell."""
+        self.check_idle()
+        if self.verdict is None:
+            self.reader.finish()
+            self.verdict = self.reader.verdict()
+        return self.verdict
+
+    @cython.cfunc
+    def check_idle(self) -> None:
+        if self.is_busy:
+            raise RuntimeError("another thread is feeding this Detector")
+
+    def __sizeof__(self) -> int:
+        reader: Reader = self.reader
+        passages = reader.passages
+        lists = (
+            reader.findings.stretches,
+            reader.findings.damage,
+            reader.findings.question_marks,
+            reader.findings.lost_tails,
+        )
+        parts = (
+            *(reader, reader.findings, reader.cascade, reader.cascade.markup, reader.cascade.ranking, *lists),
+            *(passages, passages.ranking, passages.damage, passages.damage.misreader),
+            *(passages.page, passages.page.markup, passages.page.language),
+        )
+        spans = reader.findings.stretches.room + reader.findings.damage.room
+        spans += reader.findings.question_marks.room + reader.findings.lost_tails.room
+        return sum([type(part).__basicsize__ for part in parts]) + spans * cython.sizeof(Finding)

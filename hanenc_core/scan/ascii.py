@@ -1,0 +1,53 @@
+"""Byte classes, and the skip over plain ASCII that most of a web page takes."""
+
+from typing import Final
+
+import cython
+
+from hanenc_core.scan.native import native
+
+VECTOR: Final = 64
+
+
+@native
+@cython.inline
+def is_control(byte: cython.uchar) -> cython.bint:
+    return (byte < 0x20) & (cython.cast(cython.uchar, byte - 9) > 4)
+
+
+@native
+@cython.inline
+def is_letter(byte: cython.uchar) -> cython.bint:
+    return cython.cast(cython.uchar, (byte | 0x20) - ord("a")) < 26
+
+
+@native
+@cython.inline
+def is_digit(byte: cython.uchar) -> cython.bint:
+    return cython.cast(cython.uchar, byte - ord("0")) < 10
+
+
+@native
+@cython.inline
+def lower(byte: cython.uchar) -> cython.uchar:
+    return byte | 0x20 if is_letter(byte) else byte
+
+
+@native
+@cython.inline
+def skip_ascii(
+    data: cython.p_const_uchar, at: cython.Py_ssize_t, end: cython.Py_ssize_t, highest: cython.uchar
+) -> cython.Py_ssize_t:
+    """The place of the first control or byte above `highest`, or `end`."""
+    found: cython.uchar
+    offset: cython.int
+    while end - at >= VECTOR and data[at] <= highest:
+        found = 0
+        for offset in range(VECTOR):  # branch-free, so that the C compiler vectorises it
+            found |= (data[at + offset] > highest) | is_control(data[at + offset])
+        if found:
+            break
+        at += VECTOR
+    while at < end and data[at] <= highest and not is_control(data[at]):
+        at += 1
+    return at

@@ -1,0 +1,259 @@
+"""Finds and names the damage in one decoded passage, and hands its sound text to the language tally."""
+
+from typing import Final
+
+import cython
+
+from hanenc_core.scan.findings import Findings
+from hanenc_core.scan.language import LanguageTally
+from hanenc_core.scan.layout import (
+    BAD,
+    CUT,
+    DOUBLE_MISREADING,
+    FILLER,
+    FIRST_MISREADING,
+    GB18030,
+    GBK_AS_UTF8,
+    HAN,
+    LOST_TAIL,
+    MARK,
+    NAT,
+    NONSENSE,
+    REPLACED,
+    REPLACEMENT,
+    REPLACEMENT_AS_GBK,
+    SUSPICIOUS,
+    TEXT,
+    UNDECODABLE,
+)
+from hanenc_core.scan.misreading import MOST_MISREADINGS, NO_MISREADING, Misreader, read_in, utf8_lookalikes
+from hanenc_core.scan.native import native, native_class
+from hanenc_core.scan.scoring import text_cost
+from hanenc_core.scan.tables import Model, slot_of
+
+# Where a passage stands.
+VISIBLE: Final = 0
+HIDDEN: Final = 1
+SCRIPTED: Final = 2
+
+SPACED: Final = 4 * NAT  # Han text has few spaces, but Korean misread as Han keeps its own
+MOST_LAYERS: Final = 3
+LEAST_FILLER: Final = 3
+# A Han character costs about 6.5 nats in prose, 9 in verse and 13 or more when drawn at random.
+NONSENSE_COST: Final = 23 * NAT // 2
+NONSENSE_EXCESS: Final = 40 * NAT
+LEAST_NONSENSE: Final = 10
+
+
+@native
+def is_suspicious(model: Model, text: cython.p_const_uint, count: cython.int) -> cython.bint:
+    """The one test that clean text pays for: a run of odd characters, or a pair that looks like UTF-8."""
+    running: cython.int = 0
+    peak: cython.int = 0
+    lookalikes: cython.int = 0
+    before: cython.uint = 0
+    at: cython.int
+    for at in range(count):
+        slot: cython.uint = slot_of(text[at])
+        running = max(running + model.oddity[slot] + SPACED * ((slot == ord(" ")) & (before - 0x3400 < 0x6C00)), 0)
+        peak = max(peak, running)
+        lookalikes |= utf8_lookalikes(model, before, slot)
+        before = slot
+    return peak >= SUSPICIOUS or lookalikes != 0
+
+
+@native
+@cython.inline
+def is_hole(point: cython.uint) -> cython.bint:
+    return point in (BAD, REPLACEMENT)
+
+
+@native_class
+class DamageFinder:
+    model: Model
+    findings: Findings
+    language: LanguageTally
+    misreader: Misreader
+
+    # The passage at hand: its characters, where each starts in `block` counting from `offset`, and how it was read.
+    block: cython.p_const_uchar
+    offset: cython.int
+    text: cython.p_const_uint
+    starts: cython.p_const_ushort
+    encoding: cython.int
+    place: cython.int
+
+    # The last misreading found, and the character at which it ended.
+    misreading: cython.int
+    misread_to: cython.int
+
+    @native
+    def examine(self, first: cython.int, last: cython.int, carries_on: cython.int) -> cython.void:
+        if not is_suspicious(self.model, self.text + first, last - first) and carries_on == NO_MISREADING:
+            self.accept(self.text + first, last - first)
+            return
+        self.misreader.is_strict = self.place == SCRIPTED
+        self.misreader.carries_on = carries_on
+        if not self.misreader.search(self.text + first, last - first, self.block + self.offset, self.starts + first):
+            self.find_holes(first, last)
+            return
+        number: cython.int = self.misreader.number
+        start: cython.int = first + self.misreader.first
+        end: cython.int = first + self.misreader.last
+        self.examine(first, start, NO_MISREADING)
+        kind: cython.int = self.undo_layers(number, self.text + start, end - start, self.starts + start, 1)
+        self.report(kind, number, start, end)
+        self.misreading, self.misread_to = number % MOST_MISREADINGS, end
+        self.examine(end, last, NO_MISREADING)
+
+    @native
+    @cython.inline
+    def accept(self, text: cython.p_const_uint, count: cython.int) -> cython.void:
+        if self.place == VISIBLE:
+            self.language.add(text, count, ord(" "))
+
+    @native
+    def report(self, kind: cython.int, misreading: cython.int, first: cython.int, last: cython.int) -> cython.void:
+        start: cython.int = self.offset + self.starts[first]
+        self.findings.add_damage(kind, misreading, start, self.offset + self.starts[last], self.encoding)
+
+    @native
+    def undo_layers(
+        self,
+        number: cython.int,
+        text: cython.p_const_uint,
+        count: cython.int,
+        starts: cython.p_const_ushort,
+        layer: cython.int,
+    ) -> cython.int:
+        """Names the kind by what lies under the misreading, and tallies the language of that."""
+        restored = cython.declare(cython.uint[TEXT])
+        raw: cython.p_const_uchar = self.block + self.offset if starts else cython.NULL
+        length: cython.int = self.misreader.restore(number, text, count, raw, starts, restored)
+        holes: cython.int = 0
+        at: cython.int
+        for at in range(length):
+            holes += restored[at] == REPLACEMENT
+        for at in range(count):
+            holes -= is_hole(text[at]) or text[at] == ord("?")
+        if holes > 0 and read_in[number % MOST_MISREADINGS] == GB18030:
+            return REPLACEMENT_AS_GBK
+        self.misreader.carries_on = NO_MISREADING
+        if (
+            layer < MOST_LAYERS
+            and is_suspicious(self.model, restored, length)
+            and self.misreader.search(restored, length, cython.NULL, cython.NULL)
+        ):
+            first: cython.int = self.misreader.first
+            self.undo_layers(
+                self.misreader.number, restored + first, self.misreader.last - first, cython.NULL, layer + 1
+            )
+            return DOUBLE_MISREADING
+        self.accept(restored, length)
+        return FIRST_MISREADING + number % MOST_MISREADINGS
+
+    @native
+    def find_holes(self, first: cython.int, last: cython.int) -> cython.void:
+        """Reports each cluster of undecodable bytes and U+FFFD, and looks for other damage in the text between."""
+        sound_from: cython.int = first
+        at: cython.int = first
+        while at < last:
+            if not is_hole(self.text[at]):
+                at += 1
+                continue
+            start: cython.int = at
+            end: cython.int = at
+            bad: cython.int = 0
+            replaced: cython.int = 0
+            adjacent: cython.int = 0
+            while at < last and at <= end + 3:
+                if is_hole(self.text[at]):
+                    bad += self.text[at] == BAD
+                    replaced += self.text[at] == REPLACEMENT
+                    adjacent += at == end and at > start
+                    end = at + 1
+                at += 1
+            at = end
+            kind: cython.int = UNDECODABLE if bad else REPLACED
+            if not bad and replaced >= 3 and adjacent:
+                kind = GBK_AS_UTF8
+                while start > sound_from and self.is_debris(self.text[start - 1]):
+                    start -= 1
+                while end < last and self.is_debris(self.text[end]):
+                    end += 1
+            elif end < last and self.text[end] == ord("?") and start > first and self.text[start - 1] >= 0x2000:
+                kind, end = LOST_TAIL, end + 1
+            elif self.place == SCRIPTED and not bad and replaced == 1:
+                continue  # programs name U+FFFD in order to test for it
+            self.find_filler(sound_from, start)
+            self.report(kind, NO_MISREADING, start, end)
+            at = sound_from = end
+        self.find_filler(sound_from, last)
+
+    @native
+    @cython.inline
+    def is_debris(self, point: cython.uint) -> cython.bint:
+        """Some GBK pairs happen to be valid UTF-8, and survive as stray letters of unrelated alphabets."""
+        return 0x80 <= point < 0x800 and self.model.rarity[point] > 8 * NAT
+
+    @native
+    def find_filler(self, first: cython.int, last: cython.int) -> cython.void:
+        """Debug builds fill unset, fresh, freed and guard memory with the bytes CC, CD, DD and FD."""
+        sound_from: cython.int = first
+        at: cython.int = first
+        while at < last:
+            start: cython.int = at
+            while at < last and self.text[at] == self.text[start]:
+                at += 1
+            if at - start >= LEAST_FILLER and self.text[start] >= 0x80:
+                code: cython.uint = self.model.codes.get(GB18030 << 24 | self.text[start])
+                if code in (0xCCCC, 0xCDCD, 0xDDDD, 0xFDFD):
+                    self.find_nonsense(sound_from, start)
+                    self.report(FILLER, NO_MISREADING, start, at)
+                    sound_from = at
+        self.find_nonsense(sound_from, last)
+
+    @native
+    def find_nonsense(self, first: cython.int, last: cython.int) -> cython.void:
+        """Reports long unpunctuated runs of Han characters that are rare and form no words."""
+        sound_from: cython.int = first
+        at: cython.int = first
+        while at < last and self.place == VISIBLE:
+            start: cython.int = at
+            end: cython.int = at
+            running: cython.int = 0
+            peak: cython.int = 0
+            while at < last and running >= 0:
+                slot: cython.uint = slot_of(self.text[at])
+                is_repeat: cython.bint = at > first and self.text[at] == self.text[at - 1]
+                if self.model.script[slot] == HAN and not is_repeat:
+                    running += self.model.rarity[slot] - NONSENSE_COST
+                else:
+                    running -= NONSENSE_COST if slot < 0x80 or self.model.script[slot] == MARK else NAT
+                at += 1
+                if running > peak:
+                    peak, end = running, at
+            if end - start >= LEAST_NONSENSE and peak > NONSENSE_EXCESS // 4:
+                excess: cython.int = text_cost(self.model, self.text + start, end - start, cython.NULL)
+                if excess - NONSENSE_COST * (end - start) > NONSENSE_EXCESS:
+                    self.accept(self.text + sound_from, start - sound_from)
+                    self.report(NONSENSE, NO_MISREADING, start, end)
+                    sound_from = end
+        self.accept(self.text + sound_from, last - sound_from)
+
+    @native
+    def find_lost_tails(self, count: cython.int) -> cython.void:
+        """Read as GBK, an odd number of three-byte characters leaves a byte over, and the last comes back as `??`.
+
+        So an even number stands before the marks. After an odd number, a person typed them.
+        """
+        run: cython.int = 0
+        at: cython.int
+        for at in range(count - 1):
+            is_pair: cython.bint = self.text[at] == ord("?") and self.text[at + 1] == ord("?")
+            if run and is_pair and (at + 2 == count or self.text[at + 2] != ord("?")):
+                if run % 2:
+                    self.findings.typed_tail_count += 1
+                else:
+                    self.findings.add_lost_tail(self.offset + self.starts[at])
+            run = run + 1 if 0x2000 <= self.text[at] < 0x10000 and self.text[at] != CUT else 0

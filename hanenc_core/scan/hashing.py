@@ -1,0 +1,44 @@
+"""A fixed map from 32-bit keys to 32-bit values, for the model's sparse tables."""
+
+import cython
+
+from hanenc_core.scan.native import native, native_class
+
+
+@native_class
+class HashTable:
+    """Open addressing, at most half full. Zero is neither a key nor a value."""
+
+    storage: bytearray
+    slots: cython.p_uint
+    shift: cython.int
+    mask: cython.uint
+    largest: cython.uint
+
+    def __init__(self, pairs: bytes) -> None:
+        count: cython.Py_ssize_t = len(pairs) // 8
+        bits: cython.int = (len(pairs) // 4 + 2).bit_length()
+        self.storage = bytearray(cython.cast(cython.Py_ssize_t, 8) << bits)
+        self.slots = cython.cast(cython.p_uint, cython.cast(cython.p_char, self.storage))
+        self.shift = 32 - bits
+        self.mask = (1 << bits) - 1
+        source: cython.p_uint = cython.cast(cython.p_uint, cython.cast(cython.p_char, pairs))
+        at: cython.Py_ssize_t
+        for at in range(count):
+            place: cython.p_uint = self.find(source[2 * at])
+            place[0] = source[2 * at]
+            place[1] = source[2 * at + 1]
+            self.largest = max(self.largest, place[1])
+
+    @native
+    @cython.inline
+    def find(self, key: cython.uint) -> cython.p_uint:
+        at: cython.uint = cython.cast(cython.uint, key * 0x61C88647) >> self.shift
+        while self.slots[2 * at] != key and self.slots[2 * at] != 0:
+            at = (at + 1) & self.mask
+        return self.slots + 2 * at
+
+    @native
+    @cython.inline
+    def get(self, key: cython.uint) -> cython.uint:
+        return self.find(key)[1]

@@ -1,0 +1,243 @@
+"""Cuts a block into passages around its non-ASCII text, and picks each one's encoding."""
+
+from typing import Final
+
+import cython
+from cython.cimports.libc.string import memchr
+
+from hanenc_core.scan.ascii import is_control, skip_ascii
+from hanenc_core.scan.damage import HIDDEN, SCRIPTED, VISIBLE, DamageFinder, is_suspicious
+from hanenc_core.scan.decoding import ESCAPE, decode_run
+from hanenc_core.scan.findings import NEIGHBOURLY, Findings
+from hanenc_core.scan.layout import (
+    BAD,
+    BINARY,
+    CANDIDATES,
+    HZ,
+    NAT,
+    NEVER,
+    PASSAGE,
+    REPLACEMENT,
+    SINGLE_BYTE,
+    TEXT,
+    UTF8,
+)
+from hanenc_core.scan.markup import IN_SCRIPT, IN_TAG, IN_VALUE
+from hanenc_core.scan.misreading import NO_MISREADING
+from hanenc_core.scan.native import native, native_class
+from hanenc_core.scan.page import Page
+from hanenc_core.scan.ranking import CODE_RANGES, CONVINCING, HOPELESS, WORDS, Ranking
+from hanenc_core.scan.spans import family_of
+from hanenc_core.scan.tables import Model
+
+# What a passage must gain to be called another encoding's. Invalid UTF-8 is damage either way, so it needs less.
+SWITCH: Final = 24 * NAT
+SWITCH_FROM_BROKEN_UTF8: Final = 4 * NAT
+TAIL: Final = 3  # ASCII bytes that stay with a passage: a trail byte, and a `??` that may stand for lost ones
+SEAM: Final = 16  # characters before a forced cut that are read again with what follows
+
+
+@native
+def count_char(text: cython.p_const_uint, count: cython.int, point: cython.uint) -> cython.int:
+    found: cython.int = 0
+    at: cython.int
+    for at in range(count):
+        found += text[at] == point
+    return found
+
+
+@native_class
+class PassageReader:
+    model: Model
+    page: Page
+    findings: Findings
+    damage: DamageFinder
+    ranking: Ranking
+
+    # Set for each block: how to read it, what to report it as, and how firm that is.
+    main: cython.int
+    reported_as: cython.int
+    is_fixed: cython.bint
+    is_provisional: cython.bint
+
+    hidden_bytes: cython.Py_ssize_t
+    single_byte: cython.int  # the encoding of the single-byte passage with the most evidence
+    single_byte_votes: cython.int
+    neighbour: cython.int  # the last passage's encoding, if it was not the main one
+    neighbour_end: cython.Py_ssize_t
+    carries_on: cython.int
+
+    # Of the passage at hand.
+    high_bytes: cython.int
+    controls: cython.int
+    plausible: cython.int
+
+    @native
+    def read(self, data: cython.p_const_uchar, limit: cython.int, size: cython.int) -> cython.int:
+        """Reads every passage that starts before `limit`, and returns where the next read must resume."""
+        at: cython.int = 0
+        while at < limit:
+            start: cython.int = skip_ascii(data, at, limit, 0x7F)
+            while start < limit and data[start] == ESCAPE:
+                start = skip_ascii(data, start + 1, limit, 0x7F)
+            self.page.walk(data, at, start, size)
+            if start == limit:
+                return limit
+            at = self.read_passage(data, start, start - (start > at), size)
+            self.page.walk(data, start, at, size)
+        return at
+
+    @native
+    def passage_end(self, data: cython.p_const_uchar, start: cython.int, size: cython.int) -> cython.int:
+        """A passage ends with its line, its element or its attribute, at a long run of ASCII, or when it is full."""
+        quote: cython.uchar = self.page.markup.quote if self.page.markup.state == IN_VALUE else ord("<")
+        end: cython.int = min(size, start + PASSAGE)
+        last: cython.int = start
+        high_bytes: cython.int = 0
+        controls: cython.int = 0
+        at: cython.int = start
+        while at < end:
+            run: cython.int = at
+            while at + 4 <= end and data[at] & data[at + 1] & data[at + 2] & data[at + 3] >= 0x80:
+                at += 4
+            while at < end and data[at] >= 0x80:
+                at += 1
+            if at > run:
+                high_bytes += at - run
+                last = at
+            if at == end or data[at] in b"\n<>" or data[at] == quote or at - last == NEIGHBOURLY:
+                break
+            if is_control(data[at]) and data[at] != ESCAPE:
+                controls += at == start or (data[at] | data[at - 1]) != 0  # padding counts once
+                last = at + 1
+            at += 1
+        self.high_bytes, self.controls = high_bytes, controls
+        return min(at, last + TAIL)
+
+    @native
+    def read_passage(
+        self, data: cython.p_const_uchar, start: cython.int, context: cython.int, size: cython.int
+    ) -> cython.int:
+        text = cython.declare(cython.uint[TEXT])
+        starts = cython.declare(cython.ushort[TEXT])
+        mode: cython.uchar = 0
+        end: cython.int = self.passage_end(data, start, size)
+        passage: cython.p_const_uchar = data + context
+        count: cython.int = decode_run(
+            self.model, self.main, passage, end - context, size - context, cython.address(mode), text, starts
+        )
+        is_odd: cython.bint = is_suspicious(self.model, text, count)
+        is_near: cython.bint = self.findings.base + start - self.neighbour_end <= NEIGHBOURLY
+        encoding: cython.int = self.main
+        self.plausible = 1 << family_of(self.reported_as)
+        if not self.is_fixed and (is_odd or is_near or self.is_provisional or encoding == BINARY):
+            encoding = self.choose(passage, end - context, size - context, count_char(text, count, BAD), is_near)
+            if encoding != self.main:
+                count = decode_run(
+                    self.model, encoding, passage, end - context, size - context, cython.address(mode), text, starts
+                )
+                is_odd = True
+        if encoding == BINARY:
+            self.findings.add_passage(start, end, BINARY, self.plausible, end - start)
+        else:
+            is_cut: cython.bint = end - start == PASSAGE
+            end = context + starts[self.examine(data, context, text, starts, count, encoding, is_odd, is_cut)]
+            if self.high_bytes:
+                self.record(start, end, encoding)
+        if encoding != self.main:
+            self.neighbour, self.neighbour_end = encoding, self.findings.base + end
+        return end
+
+    @native
+    def examine(
+        self,
+        data: cython.p_const_uchar,
+        offset: cython.int,
+        text: cython.p_const_uint,
+        starts: cython.p_const_ushort,
+        count: cython.int,
+        encoding: cython.int,
+        is_odd: cython.bint,
+        is_cut: cython.bint,
+    ) -> cython.int:
+        """Looks for damage, and returns how many characters are done with."""
+        state: cython.int = self.page.markup.state
+        self.damage.place = VISIBLE if state <= IN_TAG else SCRIPTED if state >= IN_SCRIPT else HIDDEN
+        self.damage.block, self.damage.offset, self.damage.text, self.damage.starts = data, offset, text, starts
+        self.damage.encoding = self.reported_as if encoding == self.main else encoding
+        self.damage.misreading = NO_MISREADING
+        if is_odd or self.carries_on != NO_MISREADING:
+            self.damage.examine(0, count, self.carries_on)
+        else:
+            self.damage.accept(text, count)
+        if memchr(data + offset, ord("?"), starts[count]):
+            self.damage.find_lost_tails(count)
+        # A forced cut may fall inside a misread character, so the next passage starts where the misreading stopped.
+        self.carries_on = NO_MISREADING
+        if is_cut and self.damage.misreading != NO_MISREADING and count - self.damage.misread_to <= SEAM:
+            self.carries_on, count = self.damage.misreading, self.damage.misread_to
+        if self.damage.place != VISIBLE:
+            self.hidden_bytes += starts[count]
+        return count
+
+    @native
+    def record(self, start: cython.int, end: cython.int, encoding: cython.int) -> cython.void:
+        if encoding >= SINGLE_BYTE and self.high_bytes > self.single_byte_votes:
+            self.single_byte, self.single_byte_votes = encoding, self.high_bytes
+        # Six votes for each character, roughly, whatever its bytes.
+        votes: cython.int = self.high_bytes * (2 if encoding == UTF8 else 3)
+        reported: cython.int = self.reported_as if encoding == self.main else encoding
+        self.findings.add_passage(start, end, reported, self.plausible, votes)
+
+    @native
+    def choose(
+        self, data: cython.p_const_uchar, stop: cython.int, size: cython.int, bad: cython.int, is_near: cython.bint
+    ) -> cython.int:
+        """Ranks the rivals of the main encoding on a passage that it may explain badly."""
+        is_sound_utf8: cython.bint = self.main == UTF8 and not bad and self.controls < 2
+        if is_sound_utf8 and not self.is_provisional:
+            return UTF8
+        if self.controls * 16 >= stop and (self.main == BINARY or (is_near and self.neighbour == BINARY)):
+            self.plausible = 1 << BINARY
+            return BINARY
+        ranking: cython.p_sint = self.ranking.totals
+        switch: cython.int = SWITCH_FROM_BROKEN_UTF8 if self.main == UTF8 and bad else SWITCH
+        self.ranking.reset(False)
+        encoding: cython.int
+        for encoding in range(CANDIDATES):
+            if encoding == self.main:
+                ranking[encoding] = 0
+            elif encoding == HZ or family_of(encoding) == family_of(self.main):
+                ranking[encoding] = NEVER
+            elif is_near and encoding == self.neighbour:
+                # The paper's smoothing: a neighbour's say fades with its distance.
+                ranking[encoding] = switch // 4
+            elif ranking[encoding] < NEVER and not self.is_provisional:
+                ranking[encoding] += switch
+        self.ranking.weigh(data, stop, size)
+        best: cython.int = self.ranking.leader()
+        if best != self.main and self.reads_as_replacement(best, data, stop, size):
+            return self.main
+        self.plausible = 1 << family_of(best)
+        for encoding in range(CANDIDATES):
+            is_close: cython.bint = ranking[encoding] < (HOPELESS if self.is_provisional else CONVINCING)
+            if (
+                is_close
+                and self.ranking.tested[encoding]
+                and not self.ranking.cheap_tests[encoding * WORDS + CODE_RANGES]
+            ):
+                self.plausible |= 1 << family_of(encoding)
+        return best
+
+    @native
+    def reads_as_replacement(
+        self, encoding: cython.int, data: cython.p_const_uchar, stop: cython.int, size: cython.int
+    ) -> cython.bint:
+        """锟斤拷 is also UTF-8 for two U+FFFD, but that makes it a misreading, not a passage in UTF-8."""
+        text = cython.declare(cython.uint[TEXT])
+        starts = cython.declare(cython.ushort[TEXT])
+        mode: cython.uchar = 0
+        if encoding != UTF8 or self.main >= BINARY:
+            return False
+        count: cython.int = decode_run(self.model, UTF8, data, stop, size, cython.address(mode), text, starts)
+        return count_char(text, count, REPLACEMENT) > 1

@@ -1,0 +1,291 @@
+"""Ranks the encodings on a window of bytes by four tests of rising cost: code ranges, punctuation, frequency, words.
+
+The first three come from one cheap pass. Only the encodings that survive it are tested for words.
+"""
+
+from typing import Final
+
+import cython
+from cython.cimports.libc.math import exp
+
+from hanenc_core.scan.ascii import is_control, is_letter
+from hanenc_core.scan.decoding import decode_run
+from hanenc_core.scan.layout import (
+    ALPHABET_LANES,
+    BAD,
+    BINARY,
+    CANDIDATES,
+    CJK_LANES,
+    GB18030,
+    HZ,
+    ISO2022_JP,
+    ISO2022_KR,
+    LANES,
+    LETTERS,
+    MARK,
+    NAT,
+    NEVER,
+    NO_ENCODING,
+    SINGLE_BYTE,
+    SYMBOL,
+    TEXT,
+    UTF8,
+    UTF16LE,
+)
+from hanenc_core.scan.native import native, native_class
+from hanenc_core.scan.scoring import RANDOM_BYTE, add_letter_costs, lone_cost, mojibake_cost, text_cost
+from hanenc_core.scan.tables import Model, slot_of
+
+CODE_RANGES: Final = 0
+PUNCTUATION: Final = 1
+FREQUENCY: Final = 2
+WORDS: Final = 3
+TESTS: Final = 4
+
+HOPELESS: Final = 40 * NAT  # an encoding this far behind is dropped; two bad bytes alone never do it
+CONVINCING: Final = 7 * NAT  # a thousand to one
+SLACK_PER_BYTE: Final = 10  # the most that chains, or the case of letters, make up on frequency alone
+COMMON_MARK: Final = 7 * NAT
+WASTED_BYTE: Final = 6 * NAT
+QUOTED_LETTER: Final = 2  # what each Latin letter nearby costs a language of another script
+CONTEXT_CAP: Final = 12 * NAT
+TEMPERATURE: Final = 10  # a little above a nat, since real text strays from the model
+
+
+@native
+def add_context(model: Model, data: cython.p_const_uchar, size: cython.int, handicaps: cython.p_sint) -> cython.void:
+    """Handicaps each Latin-script language by how badly it explains the ASCII words near the other bytes.
+
+    One accented letter can't tell French è from Czech č; the words around it can.
+    """
+    lanes = cython.declare(cython.sint[ALPHABET_LANES])
+    lane: cython.int
+    for lane in range(ALPHABET_LANES):
+        lanes[lane] = 0
+    start: cython.int = 0
+    bits: cython.int = 0
+    quoted: cython.int = 0
+    end: cython.int
+    at: cython.int
+    for end in range(size + 1):
+        if end < size and data[end] not in b"<>=\n{}":
+            bits |= data[end]
+            continue
+        for at in range(start + 1, end if bits >= 0x80 else 0):
+            if (data[at - 1] | data[at]) < 0x80 and (is_letter(data[at - 1]) or is_letter(data[at])):
+                add_letter_costs(model, data[at - 1], data[at], lanes)
+                quoted += QUOTED_LETTER
+        start, bits = end + 1, 0
+    best: cython.int = NEVER
+    for lane in range(ALPHABET_LANES):
+        best = min(best, lanes[lane])
+    word_starts_with_a: cython.p_const_uchar = (
+        model.letter_rows + model.letter_pairs[model.letter[ord("a")] >> 1 & LETTERS - 1] * ALPHABET_LANES
+    )
+    for lane in range(ALPHABET_LANES):
+        is_latin: cython.bint = word_starts_with_a[lane] < 5 * NAT
+        handicaps[CJK_LANES + lane] = min((lanes[lane] - best) * 3 // 4 if is_latin else quoted, CONTEXT_CAP)
+
+
+@native_class
+class Ranking:
+    """Running costs over any number of windows. `totals` starts at the priors, and NEVER marks a dropped encoding."""
+
+    model: Model
+    totals = cython.declare(cython.sint[CANDIDATES])
+    cheap_tests = cython.declare(cython.sint[CANDIDATES * WORDS])
+    fingerprints = cython.declare(cython.uint[CANDIDATES])  # equal where two encodings have read the same text
+    phases = cython.declare(cython.uchar[CANDIDATES])  # bytes of the next window that the last character took
+    modes = cython.declare(cython.uchar[CANDIDATES])
+    tested = cython.declare(cython.uchar[CANDIDATES])  # in the last window
+
+    @native
+    def reset(self, allow_wide: cython.bint) -> cython.void:
+        encoding: cython.int
+        for encoding in range(CANDIDATES):
+            is_wide: cython.bint = UTF16LE <= encoding < ISO2022_JP
+            ruled_out: cython.bint = (is_wide and not allow_wide) or ISO2022_JP <= encoding <= ISO2022_KR
+            self.totals[encoding] = NEVER if ruled_out else self.model.prior[encoding]
+            self.fingerprints[encoding] = self.phases[encoding] = self.modes[encoding] = 0
+
+    @native
+    def favour(self, encoding: cython.int, bonus: cython.int) -> cython.void:
+        if encoding != NO_ENCODING and self.totals[encoding] < NEVER:
+            self.totals[encoding] -= bonus
+
+    @native
+    def weigh(self, data: cython.p_const_uchar, stop: cython.int, size: cython.int) -> cython.void:
+        """Adds the characters that start before `stop`; the bytes up to `size` only complete the last one."""
+        frequencies = cython.declare(cython.sint[CANDIDATES])
+        context = cython.declare(cython.sint[LANES])
+        high_bytes: cython.int = 0
+        controls: cython.int = 0
+        at: cython.int
+        for at in range(stop):
+            high_bytes += data[at] >= 0x80
+            controls += is_control(data[at])
+        for at in range(LANES):
+            context[at] = 0
+        if high_bytes and self.any_alive(SINGLE_BYTE, CANDIDATES - 1):
+            add_context(self.model, data, stop, context)
+        bar: cython.int = NEVER
+        encoding: cython.int
+        for encoding in range(CANDIDATES):
+            self.tested[encoding] = self.totals[encoding] < NEVER and encoding != BINARY
+            if self.tested[encoding]:
+                frequencies[encoding] = self.run_cheap_tests(encoding, data, stop, size)
+                bar = min(bar, self.totals[encoding] + frequencies[encoding])
+        bar += HOPELESS + SLACK_PER_BYTE * high_bytes
+        for encoding in range(CANDIDATES):
+            if self.tested[encoding]:
+                if self.totals[encoding] + frequencies[encoding] > bar:
+                    self.totals[encoding] = NEVER
+                else:
+                    self.totals[encoding] += self.run_word_test(encoding, data, stop, size, context)
+        # Text with no control byte is never binary, however unlikely it is.
+        self.totals[BINARY] += stop * RANDOM_BYTE if controls else NEVER // 2
+        self.fingerprints[BINARY] = 1
+        self.drop_hopeless()
+
+    @native
+    def run_cheap_tests(
+        self, encoding: cython.int, data: cython.p_const_uchar, stop: cython.int, size: cython.int
+    ) -> cython.int:
+        text = cython.declare(cython.uint[TEXT])
+        starts = cython.declare(cython.ushort[TEXT])
+        mode: cython.uchar = self.modes[encoding]
+        skip: cython.int = self.phases[encoding]
+        count: cython.int = decode_run(
+            self.model, encoding, data + skip, stop - skip, size - skip, cython.address(mode), text, starts
+        )
+        bad: cython.int = 0
+        wasted: cython.int = 0  # a wide encoding must not pass off several bytes for the price of one bad one
+        marks: cython.int = 0
+        frequency: cython.int = 0
+        fingerprint: cython.uint = self.fingerprints[encoding]
+        before: cython.uint = 0
+        at: cython.int
+        for at in range(count):
+            slot: cython.uint = slot_of(text[at])
+            cost: cython.int = lone_cost(self.model, before, slot)
+            frequency += cost
+            if slot == BAD or (slot < 0x20 and self.model.script[slot] == SYMBOL):
+                wasted += starts[at + 1] - starts[at] - 1
+            if slot >= 0x80:
+                bad += slot == BAD
+                wasted += encoding == GB18030 and starts[at + 1] - starts[at] == 4  # seldom used, easily matched
+                marks += self.model.script[slot] == MARK and cost < COMMON_MARK
+                fingerprint = fingerprint * 1000003 + text[at]
+            before = slot
+        if encoding == UTF8:
+            frequency = min(frequency, mojibake_cost(self.model, text, count))
+        self.totals[encoding] += wasted * WASTED_BYTE
+        self.fingerprints[encoding] = fingerprint
+        tests: cython.p_sint = self.cheap_tests + encoding * WORDS
+        tests[CODE_RANGES] = bad * self.model.rarity[BAD]
+        tests[PUNCTUATION] = tests[CODE_RANGES] - marks * COMMON_MARK
+        tests[FREQUENCY] = frequency
+        return frequency
+
+    @native
+    def run_word_test(
+        self,
+        encoding: cython.int,
+        data: cython.p_const_uchar,
+        stop: cython.int,
+        size: cython.int,
+        context: cython.p_const_sint,
+    ) -> cython.int:
+        text = cython.declare(cython.uint[TEXT])
+        starts = cython.declare(cython.ushort[TEXT])
+        handicaps = cython.declare(cython.sint[LANES])
+        skip: cython.int = self.phases[encoding]
+        count: cython.int = decode_run(
+            self.model, encoding, data + skip, stop - skip, size - skip, self.modes + encoding, text, starts
+        )
+        self.phases[encoding] = max(skip + starts[count] - stop, 0)
+        bits: cython.uint = 0
+        at: cython.int
+        for at in range(count):
+            bits |= text[at]
+        for at in range(LANES):
+            handicaps[at] = context[at] + self.model.affinity[encoding * LANES + at] if bits >= 0x80 else 0
+        cost: cython.int = text_cost(self.model, text, count, handicaps)
+        return min(cost, mojibake_cost(self.model, text, count)) if encoding == UTF8 else cost
+
+    @native
+    def drop_hopeless(self) -> cython.void:
+        """Binary is never dropped, since many binary formats open with text."""
+        best: cython.int = self.totals[self.leader()]
+        encoding: cython.int
+        for encoding in range(CANDIDATES):
+            if self.totals[encoding] < NEVER:
+                self.totals[encoding] -= best
+                if self.totals[encoding] > HOPELESS:
+                    self.totals[encoding] = HOPELESS if encoding == BINARY else NEVER
+
+    @native
+    def pass_ascii(self) -> cython.void:
+        """Plain ASCII lies between this window and the next, so no character or escape mode carries over."""
+        encoding: cython.int
+        for encoding in range(CANDIDATES):
+            self.phases[encoding] = self.modes[encoding] = 0
+
+    @native
+    def leader(self) -> cython.int:
+        best: cython.int = UTF8
+        encoding: cython.int
+        for encoding in range(CANDIDATES):
+            if self.totals[encoding] < self.totals[best]:
+                best = encoding
+        return best
+
+    @native
+    def any_alive(self, first: cython.int, last: cython.int) -> cython.bint:
+        encoding: cython.int
+        for encoding in range(first, last + 1):
+            if self.totals[encoding] < NEVER:
+                return True
+        return False
+
+    @native
+    def is_settled(self) -> cython.bint:
+        leader: cython.int = self.leader()
+        encoding: cython.int
+        for encoding in range(CANDIDATES):
+            if encoding != leader and self.totals[encoding] < (HOPELESS if encoding == BINARY else NEVER):
+                return False
+        return True
+
+    @native
+    def has_only_single_bytes(self) -> cython.bint:
+        return not self.any_alive(UTF8, HZ) and self.totals[BINARY] >= HOPELESS
+
+    @native
+    def confidence(self) -> cython.double:
+        """The share of the probability held by the encodings that read the same text as the leader."""
+        leader: cython.int = self.leader()
+        alike: cython.double = 0
+        whole: cython.double = 0
+        encoding: cython.int
+        for encoding in range(CANDIDATES):
+            if self.totals[encoding] < NEVER:
+                odds: cython.double = exp(cython.cast(cython.double, -self.totals[encoding]) / TEMPERATURE)
+                whole += odds
+                alike += odds if self.fingerprints[encoding] == self.fingerprints[leader] else 0
+        return alike / whole
+
+    @native
+    def deciding_test(self) -> cython.int:
+        """The first test that, on the last window, put the leader convincingly ahead of all that read other text."""
+        leader: cython.int = self.leader()
+        test: cython.int
+        rival: cython.int
+        for test in range(WORDS):
+            lead: cython.int = NEVER
+            for rival in range(CANDIDATES):
+                if self.tested[rival] and self.fingerprints[rival] != self.fingerprints[leader]:
+                    lead = min(lead, self.cheap_tests[rival * WORDS + test] - self.cheap_tests[leader * WORDS + test])
+            if lead >= CONVINCING:
+                return test
+        return WORDS

@@ -1,0 +1,241 @@
+"""Reads a whole document, a block at a time, and gives its verdict.
+
+Blocks fill at fixed offsets, and the cascade has seen exactly a block's bytes when it is read. So the verdict depends
+on the bytes alone, never on where the caller cut them.
+"""
+
+from typing import Final
+
+import cython
+from cython.cimports.libc.string import memcpy, memmove
+
+from hanenc_core.encodings import ENCODINGS
+from hanenc_core.kinds import KIND_NAMES
+from hanenc_core.results import Detection, Span, Verdict
+from hanenc_core.scan.cascade import (
+    AS_BINARY,
+    AS_EMPTY,
+    BY_BOM,
+    BY_DECLARATION,
+    BY_MAJORITY,
+    CERTAIN,
+    DECIDED,
+    STAGES,
+    Cascade,
+)
+from hanenc_core.scan.damage import DamageFinder
+from hanenc_core.scan.decoding import NO_CHAR, next_char, write_utf8
+from hanenc_core.scan.findings import Findings
+from hanenc_core.scan.language import LANGUAGES, LanguageTally
+from hanenc_core.scan.layout import (
+    BAD,
+    BINARY,
+    CUT,
+    HZ,
+    ISO2022_JP,
+    LOOKAHEAD,
+    MIXED,
+    NO_ENCODING,
+    PASSAGE,
+    SINGLE_BYTE,
+    UTF8,
+    UTF16BE,
+    UTF16LE,
+    UTF32BE,
+)
+from hanenc_core.scan.markup import Markup
+from hanenc_core.scan.misreading import NO_MISREADING, Misreader
+from hanenc_core.scan.native import native, native_class
+from hanenc_core.scan.page import Page
+from hanenc_core.scan.passages import PassageReader
+from hanenc_core.scan.ranking import Ranking
+from hanenc_core.scan.spans import MOST_SPANS, family_of
+from hanenc_core.scan.tables import Model
+
+BLOCK: Final = 4096
+TRANSCODED: Final = 3 * BLOCK + LOOKAHEAD
+HELD_BACK: Final = PASSAGE + 2 * LOOKAHEAD  # so that a passage that starts in a block also ends in it
+BINARY_SHARE: Final = 8  # a document is binary when one byte in this many is
+
+_NAMES: tuple[str | None, ...] = tuple(None if name == "binary" else name for name, _, _ in ENCODINGS)
+
+
+@cython.cfunc
+def detection_of(cascade: Cascade) -> Detection:
+    confidence: cython.double = cython.cast(cython.double, cascade.confidence) / CERTAIN
+    return Detection(_NAMES[cascade.encoding], confidence, STAGES[cascade.stage], cascade.read)
+
+
+@native_class
+class Reader:
+    model: Model
+    cascade: Cascade
+    passages: PassageReader
+    findings: Findings
+    is_decoded: cython.bint  # the caller gave text, so it is UTF-8 whatever it declares
+
+    block = cython.declare(cython.uchar[BLOCK])
+    filled: cython.int
+    size: cython.Py_ssize_t
+    mode: cython.uchar
+
+    @cython.cfunc
+    def begin(self, model: Model, content_type: str | None) -> None:
+        self.model = model
+        self.cascade = Cascade.__new__(Cascade)
+        self.cascade.begin(model, content_type)
+        self.findings = Findings.__new__(Findings)
+
+        language: LanguageTally = LanguageTally.__new__(LanguageTally)
+        language.model = model
+        page: Page = Page.__new__(Page)
+        page.markup, page.language, page.findings = Markup.__new__(Markup), language, self.findings
+        page.markup.begin(model, self.cascade.markup.wants_declaration)
+        damage: DamageFinder = DamageFinder.__new__(DamageFinder)
+        damage.model, damage.findings, damage.language = model, self.findings, language
+        damage.misreader = Misreader.__new__(Misreader)
+        damage.misreader.model = model
+        passages: PassageReader = PassageReader.__new__(PassageReader)
+        passages.model, passages.page, passages.findings, passages.damage = model, page, self.findings, damage
+        passages.ranking = Ranking.__new__(Ranking)
+        passages.ranking.model = model
+        passages.single_byte, passages.carries_on, passages.neighbour_end = SINGLE_BYTE, NO_MISREADING, -BLOCK
+        self.passages = passages
+
+    @native
+    def expect_decoded(self) -> cython.void:
+        self.is_decoded = True
+        self.passages.page.markup.wants_declaration = False
+        self.cascade.header = NO_ENCODING
+
+    @native
+    def feed(self, data: cython.p_const_uchar, size: cython.Py_ssize_t) -> cython.void:
+        self.size += size
+        while size:
+            taken: cython.int = min(size, BLOCK - self.filled)
+            if not self.is_decoded:
+                self.cascade.feed(data, taken)
+            memcpy(self.block + self.filled, data, taken)
+            self.filled += taken
+            data += taken
+            size -= taken
+            if self.filled == BLOCK:
+                self.read_block(HELD_BACK)
+
+    @native
+    def finish(self) -> cython.void:
+        if self.is_decoded and self.size:
+            self.cascade.decide(UTF8, BY_DECLARATION, CERTAIN)
+        self.cascade.finish()
+        self.read_block(0)
+
+    @native
+    def main_encoding(self) -> cython.int:
+        """The cascade's choice, until the passages read so far outvote it."""
+        leader: cython.int = self.cascade.leader()
+        family: cython.int = self.findings.majority(family_of(leader))
+        if family == family_of(leader):
+            return leader
+        return self.passages.single_byte if family == SINGLE_BYTE else family
+
+    @native
+    def read_block(self, held_back: cython.int) -> cython.void:
+        encoding: cython.int = self.main_encoding()
+        read: cython.int
+        if UTF16LE <= encoding <= UTF32BE or (ISO2022_JP <= encoding <= HZ and self.is_seven_bit()):
+            read = self.read_transcoded(encoding, held_back)
+        else:
+            self.passages.main = self.passages.reported_as = UTF8 if ISO2022_JP <= encoding <= HZ else encoding
+            self.passages.is_fixed = self.is_decoded
+            self.passages.is_provisional = self.cascade.state != DECIDED and not self.cascade.is_narrowed
+            read = self.passages.read(self.block, self.filled - held_back, self.filled)
+        self.findings.base += read
+        self.filled -= read
+        memmove(self.block, self.block + read, self.filled)
+
+    @native
+    def is_seven_bit(self) -> cython.bint:
+        """But for a few stray bytes."""
+        high_bytes: cython.int = 0
+        at: cython.int
+        for at in range(self.filled):
+            high_bytes += self.block[at] >> 7
+        return high_bytes <= 2 + self.filled // 64
+
+    @native
+    def read_transcoded(self, encoding: cython.int, held_back: cython.int) -> cython.int:
+        """Markup is followed in ASCII, so an encoding that does not keep ASCII as it is goes through UTF-8."""
+        utf8 = cython.declare(cython.uchar[TRANSCODED])
+        offsets = cython.declare(cython.ushort[TRANSCODED])
+        modes = cython.declare(cython.uchar[TRANSCODED])
+        size: cython.int = 0
+        at: cython.int = 0
+        place: cython.int
+        while at < self.filled - min(held_back, LOOKAHEAD):
+            mode: cython.uchar = self.mode
+            left: cython.int = min(self.filled - at, LOOKAHEAD)
+            taken: cython.uint = next_char(self.model, encoding, self.block + at, left, cython.address(self.mode))
+            point: cython.uint = taken & NO_CHAR
+            width: cython.int = 0 if point in (NO_CHAR, CUT) else 1 if point == BAD else write_utf8(point, utf8 + size)
+            if point == BAD:
+                utf8[size] = 0xFF
+            for place in range(size, size + width):
+                offsets[place], modes[place] = at, mode
+            size += width
+            at += taken >> 24
+        offsets[size], modes[size] = at, self.mode
+        self.findings.offsets = offsets
+        self.passages.main, self.passages.reported_as, self.passages.is_fixed = UTF8, encoding, True
+        read: cython.int = self.passages.read(utf8, size - min(held_back, size // 2), size)
+        self.findings.offsets = cython.NULL
+        self.mode = modes[read]
+        return offsets[read]
+
+    @native
+    def final_encoding(self) -> cython.int:
+        if self.size == 0 or self.findings.explained_bytes[BINARY] * BINARY_SHARE > self.size:
+            return BINARY
+        self.findings.votes[BINARY] = -1
+        return self.main_encoding()
+
+    @cython.cfunc
+    def verdict(self) -> Verdict:
+        cascade: Cascade = self.cascade
+        page: Page = self.passages.page
+        encoding: cython.int = self.final_encoding()
+        declared: cython.int = page.markup.declared if cascade.header == NO_ENCODING else cascade.header
+        text_bytes: cython.Py_ssize_t = page.visible_bytes + self.passages.hidden_bytes
+        damaged: cython.Py_ssize_t = 0 if encoding == BINARY else self.findings.bytes_damaged(family_of(encoding))
+        confidence: cython.double = cython.cast(cython.double, cascade.confidence) / CERTAIN
+        stage: cython.int = cascade.stage
+        decided_at: cython.Py_ssize_t = self.size if self.is_decoded else cascade.read
+        if encoding != cascade.encoding:
+            stage, decided_at = AS_BINARY if encoding == BINARY else BY_MAJORITY, self.size
+            explained: cython.double = self.findings.explained_bytes[family_of(encoding)]
+            confidence = round(min((explained + 1) / (self.findings.passage_bytes + 2), 0.9999), 4)
+        # The label `utf-16` names either byte order when a mark follows.
+        agrees: cython.bint = declared == encoding or (stage == BY_BOM and declared == UTF16LE and encoding == UTF16BE)
+        has_language: cython.bint = encoding != BINARY and page.visible_bytes > 0
+        return Verdict(
+            _NAMES[encoding],
+            confidence,
+            STAGES[stage],
+            decided_at,
+            "empty" if stage == AS_EMPTY else "binary" if encoding == BINARY else "garbled" if damaged else "clean",
+            LANGUAGES[page.language.likeliest(encoding)] if has_language else None,
+            None if declared == NO_ENCODING else _NAMES[declared],
+            bool(declared != NO_ENCODING and encoding != BINARY and not agrees),
+            self.spans(encoding) if damaged else (),
+            min(cython.cast(cython.double, damaged) / max(text_bytes, 1), 1.0),
+            self.size,
+        )
+
+    @cython.cfunc
+    def spans(self, encoding: cython.int) -> tuple[Span, ...]:
+        found = self.findings.listed(family_of(encoding))[:MOST_SPANS]
+        return tuple(
+            [
+                Span(KIND_NAMES[kind], start, end, _NAMES[read] if kind == MIXED else None)
+                for start, end, kind, _, read in found
+            ]
+        )

@@ -1,0 +1,66 @@
+"""A list of byte ranges that stops growing, for findings whose fate is known only at the document's end."""
+
+from typing import Any, Final
+
+import cython
+from cython.cimports.libc.stdlib import free, realloc
+
+from hanenc_core.scan.layout import SINGLE_BYTE
+from hanenc_core.scan.native import native, native_class
+
+# Single-byte encodings are one family, since a short passage can't tell them apart; each other encoding is its own.
+FAMILIES: Final = SINGLE_BYTE + 1
+MOST_SPANS: Final = 100  # for each family, since any may turn out to be the document's
+MOST_KEPT: Final = 256
+
+Finding: Any = cython.struct(
+    start=cython.Py_ssize_t,
+    end=cython.Py_ssize_t,
+    kind=cython.uchar,
+    misreading=cython.schar,  # the one to undo first, or -1; see Misreader.number
+    encoding=cython.uchar,  # what the bytes were read in
+    plausible=cython.ushort,  # a bit for each family that could have written them
+)
+
+
+@native
+@cython.inline
+def family_of(encoding: cython.int) -> cython.int:
+    return min(encoding, SINGLE_BYTE)
+
+
+@native_class
+class SpanList:
+    items: cython.pointer[Finding]
+    count: cython.Py_ssize_t
+    room: cython.Py_ssize_t
+    keeps_all: cython.bint
+    out_of_memory: cython.bint
+    counts = cython.declare(cython.uchar[FAMILIES])
+
+    def __dealloc__(self) -> None:
+        free(self.items)
+
+    @native
+    @cython.inline
+    def last_within(self, start: cython.Py_ssize_t, gap: cython.int) -> cython.pointer[Finding]:
+        """The last finding, if it ends at most `gap` bytes before `start`."""
+        if self.count and start - self.items[self.count - 1].end <= gap:
+            return self.items + self.count - 1
+        return cython.NULL
+
+    @native
+    def append(self, finding: Finding) -> cython.void:
+        family: cython.int = family_of(finding.encoding)
+        if not self.keeps_all and (self.counts[family] == MOST_SPANS or self.count == MOST_KEPT):
+            return
+        if self.count == self.room:
+            grown: cython.p_void = realloc(self.items, (2 * self.room + 4) * cython.sizeof(Finding))
+            if not grown:
+                self.out_of_memory = True
+                return
+            self.items = cython.cast(cython.pointer[Finding], grown)
+            self.room = 2 * self.room + 4
+        self.items[self.count] = finding
+        self.count += 1
+        self.counts[family] += 1
