@@ -19,9 +19,10 @@ from tests.consumer.owner import Owner
 from tests.texts import GARBLED
 
 DOCS = Path(__file__).parents[2] / "docs"
+SPANS = (Span("utf8-as-gbk", 0, 9),)
 
 
-def verdict(source, damage=0.0, mislabelled=False, offset=0, spans=(Span("utf8-as-gbk", 0, 9),)):
+def verdict(source, damage=0.0, mislabelled=False, offset=0, spans=SPANS):
     return Judged(
         1, f"in:0:{offset}", True, None, source, None, 0, "m", "UTF-8", 1, "exclusive", 9,
         "garbled" if damage else "clean", 9, None, mislabelled, "zh-Hans", damage, spans if damage else (),
@@ -64,8 +65,8 @@ def test_one_feed_that_turns_bad_among_100_000_gets_series_on_every_replica():
             batch += [verdict("news", second >= 200 and rng.random() < 0.4)] * (second >= 10)
             feeds.count(batch, [], second)
             if second % 10 == 0:
-                assert len(current := sources(feeds)) <= 1001
-                seen |= current
+                assert len(sources(feeds)) <= 1001
+                seen |= sources(feeds)
     for feeds, seen in zip(replicas, ever, strict=True):
         assert {"news", "busy"} <= sources(feeds)
         assert samples(feeds, "hanenc_feed_damage_total")["news",] >= 5

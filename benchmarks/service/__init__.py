@@ -1,0 +1,1 @@
+"""The service beside its peers, on Apache Kafka. `make bench-service` runs it."""
