@@ -22,6 +22,7 @@ class Reason(StrEnum):
     SUPERSEDED = "superseded"
     CHUNK_TIMEOUT = "chunk_timeout"
     DOCUMENT_TOO_LARGE = "document_too_large"
+    BATCH_TOO_LARGE = "batch_too_large"
     TOO_MANY_UNFINISHED = "too_many_unfinished"
     UNFINISHED_TOO_LARGE = "unfinished_too_large"
     INTERNAL_ERROR = "internal_error"

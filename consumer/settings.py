@@ -123,6 +123,7 @@ class Consuming:
     group: str = setting("Consumer group. Processes in one group share the partitions.", "hanenc")
     start_from: Literal["earliest", "latest"] = setting("Where to start without a committed offset.", "earliest")
     fetch_bytes: Size = setting("Most bytes to fetch from one broker at a time.", 4 * MIB, min=1024, max=1024 * MIB)
+    max_batch_bytes: Size = setting("Largest gzip or zstd batch of Kafka records, decompressed.", 64 * MIB, min=1)
     session_timeout: float = setting("Seconds of silence before the group drops a process.", 10.0, min=1, max=1800)
     drain_timeout: float = setting("Seconds to publish and commit in, at a stop or rebalance.", 20.0, min=0.1, max=1800)
 

@@ -1,11 +1,12 @@
 """Documents in WARC records."""
 
 import io
+import logging
+import re
 from collections.abc import Iterator
 from functools import partial
-from typing import Any
+from typing import IO, Any
 
-from warcio.bufferedreaders import ChunkedDataReader
 from warcio.exceptions import ArchiveLoadFailed
 from warcio.recordloader import ArcWarcRecord, ArcWarcRecordLoader
 
@@ -19,6 +20,9 @@ DOCUMENT_TYPES = ("response", "resource", "conversion")
 
 _MAX_HEADER_BYTES = 1 << 20
 _LOADER = ArcWarcRecordLoader(verify_http=False)
+_HTTP_CHUNK_SIZE = re.compile(rb"([0-9A-Fa-f]{1,15})[ \t]*(?:;.*)?\r?\n")
+
+logging.getLogger("warcio").setLevel(logging.CRITICAL)  # its warnings quote the input
 
 
 def document_of(record: ArcWarcRecord) -> Document:
@@ -26,15 +30,32 @@ def document_of(record: ArcWarcRecord) -> Document:
     if record.rec_type not in DOCUMENT_TYPES:
         raise Rejection(Reason.NOT_A_DOCUMENT, f"the WARC record's type is none of {', '.join(DOCUMENT_TYPES)}")
     http, stream = record.http_headers, record.raw_stream
-    if http and "chunked" in http.get_header("transfer-encoding", "").lower():
-        stream = ChunkedDataReader(stream)
+    chunked = http and "chunked" in http.get_header("transfer-encoding", "").lower()
     return Document(
-        body=iter(partial(stream.read, PIECE), b""),
+        body=_without_http_chunks(stream) if chunked else _pieces(stream),
         content_type=http.get_header(CONTENT_TYPE) if http else record.content_type,
         content_encoding=http.get_header(CONTENT_ENCODING) if http else None,
         url=record.rec_headers.get_header("WARC-Target-URI"),
         doc_id=record.rec_headers.get_header("WARC-Record-ID"),
     )
+
+
+def _pieces(stream: IO[bytes]) -> Iterator[bytes]:
+    return iter(partial(stream.read, PIECE), b"")
+
+
+def _without_http_chunks(stream: IO[bytes]) -> Iterator[bytes]:
+    """warcio's own reader holds a whole HTTP chunk, which may be as large as the document."""
+    while header := _HTTP_CHUNK_SIZE.fullmatch(line := stream.readline(256)):
+        if not (left := int(header[1], 16)):
+            return
+        while left and (piece := stream.read(min(left, PIECE))):
+            left -= len(piece)
+            yield piece
+        stream.readline(2)
+    # Many crawlers store the body already joined, and keep the header.
+    yield line
+    yield from _pieces(stream)
 
 
 def read_warc(value: bytes, max_bytes: int) -> Document:

@@ -74,7 +74,9 @@ class Assignment:
             while news:
                 offsets = {tp: OffsetAndMetadata(p.offset, p.metadata(self._metadata_room)) for tp, p in news.items()}
                 try:
-                    await self._consumer.commit(offsets)
+                    # The public `commit` refuses from the moment that a pattern matches a new topic, which is before
+                    # these partitions are revoked. The broker still checks that we own them.
+                    await self._consumer._coordinator.commit_offsets(None, offsets)
                 except errors.OffsetMetadataTooLargeError:
                     self._metadata_room //= 2
                 else:

@@ -25,7 +25,6 @@ _CODEC_MASK = 7
 # These expand 1,000 times and more, so they are read under a limit. Snappy and LZ4 can't.
 _LIMITED_CODECS = {1: "gzip", 4: "zstd"}
 _OTHER_CODECS: dict[int, Callable[[bytes], bytes]] = {2: codec.snappy_decode, 3: codec.lz4_decode}
-_MIN_LIMIT = 16 << 20
 
 
 class Batch:
@@ -48,7 +47,7 @@ class Batch:
     def timestamp(self) -> int:
         return int(getattr(self._parsed, "max_timestamp", -1))
 
-    def records(self, max_document_bytes: int) -> Iterator[Record]:
+    def records(self, max_bytes: int) -> Iterator[Record]:
         """Its records, decoded one by one. Raises `Rejection` if the rest of them can't be read."""
         if not self.intact:
             raise Rejection(Reason.UNREADABLE_RECORD, "the record's batch fails its checksum")
@@ -57,25 +56,26 @@ class Batch:
         data, parsed = self._data, self._parsed
         try:
             if data[_MAGIC_AT] >= 2 and data[_CODEC_AT] & _CODEC_MASK:
-                plain = _uncompressed(data, max_document_bytes)
+                plain = _uncompressed(data, max_bytes)
                 data, parsed = memoryview(plain), DefaultRecordBatch(plain)
             try:
                 yield from parsed
             except UnicodeDecodeError:
                 yield from _leniently(data, parsed)  # from the start again: the pipeline skips what it has had
-        except Rejection:
-            raise
         except Exception as error:
+            if isinstance(error, Rejection) and error.reason is Reason.DOCUMENT_TOO_LARGE:
+                detail = f"the record's batch, decompressed, passes --max-batch-bytes ({max_bytes} bytes)"
+                raise Rejection(Reason.BATCH_TOO_LARGE, detail) from None
             detail = f"the record's batch can't be taken apart ({type(error).__name__})"
             raise Rejection(Reason.UNREADABLE_RECORD, detail) from None
 
 
-def _uncompressed(batch: memoryview, max_document_bytes: int) -> bytes:
+def _uncompressed(batch: memoryview, max_bytes: int) -> bytes:
     header, body = bytearray(batch[:_RECORDS_AT]), bytes(batch[_RECORDS_AT:])
     number = header[_CODEC_AT] & _CODEC_MASK
     header[_CODEC_AT] -= number
     if number in _LIMITED_CODECS:
-        decompressor = Decompressor(_LIMITED_CODECS[number], max(max_document_bytes, _MIN_LIMIT))
+        decompressor = Decompressor(_LIMITED_CODECS[number], max_bytes)
         return b"".join([header, *decompressor.feed(body, last=True)])
     return b"".join([header, _OTHER_CODECS[number](body)])
 

@@ -58,10 +58,10 @@ class Watch:
         assignment.pipeline.assembler.waiting.tick(elapsed)
 
     async def _lost(self) -> None:
+        self._health.beat()
         if self._reader.assignment is None and self._health.connected and await self._fault() is None:
             return  # the coordinator is only busy with a rebalance
         self._health.connected = False
-        self._health.beat()
         self._metrics.errors["broker"] += 1
         log.error("Kafka does not answer: %s", await self._fault() or "a partition's leader is missing")
 

@@ -47,13 +47,7 @@ def configure(level: str) -> None:
     handler.setFormatter(for_people if sys.stderr.isatty() else _Json())
     handler.addFilter(_Repeats())
     logging.basicConfig(level=level.upper(), handlers=[handler], force=True)
-    silence_libraries()
-
-
-def silence_libraries() -> None:
-    """aiokafka would bury the one line that says why a start failed, and warcio quotes its input."""
-    for name in "aiokafka", "warcio":
-        logging.getLogger(name).setLevel(logging.CRITICAL)
+    logging.getLogger("aiokafka").setLevel(logging.CRITICAL)  # it would bury the one line that says why a start failed
 
 
 def include_client_library() -> None:

@@ -29,7 +29,7 @@ from consumer.stream.record import Record
 from consumer.stream.waiting import WaitingRoom
 from consumer.verdicts import Final, Judged
 
-_CHECKSUMS_KEPT = 16 * CHECKSUM_BYTES
+_CHECKSUMS_KEPT = 3 * CHECKSUM_BYTES  # of a judged document; few, since they go into commits
 _SUPERSEDED = Rejection(Reason.SUPERSEDED, "the document was sent again from its start before this try had ended")
 
 

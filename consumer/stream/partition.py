@@ -4,12 +4,12 @@ from collections import OrderedDict
 from itertools import islice
 
 from consumer.documents.headers import DOC_ID, SOURCE, URL
-from consumer.stream.attempt import CHECKSUM_BYTES, Attempt
+from consumer.stream.attempt import Attempt
 from consumer.stream.checkpoint import Checkpoint
 from consumer.stream.record import Record
 from consumer.verdicts import Origin, make_origin
 
-CLOSED_IN_CHECKPOINT = 128
+CLOSED_IN_CHECKPOINT = 100
 
 
 class Partition:
@@ -51,6 +51,5 @@ class Partition:
         if self.position < self.replay_to:
             return None
         starts = tuple(sorted(attempt.offset for attempt in self.unfinished.values()))
-        latest = islice(reversed(self.closed.items()), CLOSED_IN_CHECKPOINT)
-        closed = tuple((name, checksums[:CHECKSUM_BYTES]) for name, checksums in latest)[::-1]
+        closed = tuple(islice(reversed(self.closed.items()), CLOSED_IN_CHECKPOINT))[::-1]
         return Checkpoint(min((self.position, *starts[:1])), self.position, starts, self.position, closed)

@@ -79,6 +79,7 @@ CASES = {
     "gap": ([d(0, A), d(2, B), d(3, B), d(4, C, True)], [(0, "missing_chunk")]),
     "gap, then resent": ([d(0, A), d(2, C, True), d(0, A), d(1, B), d(2, C, True)], [(0, "missing_chunk"), (2, 70)]),
     "no start": ([d(1, A), d(2, B), d(3, C, True)], [(0, "missing_chunk")]),
+    "crawled again, no start": ([d(0, A), d(1, B, True), d(1, C, True)], [(0, 30), (2, "missing_chunk")]),
     "conflict": ([d(0, A), d(1, B), d(1, C), d(2, C, True)], [(0, "conflicting_chunk")]),
     "null chunk": ([d(0, A), d(1, None), d(2, C, True)], [(0, "null_value")]),
     "null start": ([d(0, None), d(1, C, True)], [(0, "null_value")]),
@@ -102,10 +103,6 @@ def test_a_late_repeat_of_chunk_0_is_no_new_document():
     owner = Owner()
     assert outcomes(owner.read(d(0, A), d(1, B, True), d(0, A)) + owner.wait(400)) == [(0, 30)]
     assert owner.commit() == 3
-
-
-def test_a_new_document_without_its_start_is_not_taken_for_repeats():
-    assert outcomes(Owner().read(d(0, A), d(1, B, True), d(1, C, True))) == [(0, 30), (2, "missing_chunk")]
 
 
 def test_a_time_out_gives_one_rejection():

@@ -3,6 +3,7 @@
 import base64
 import gzip
 import json
+import tracemalloc
 
 import pytest
 from hypothesis import given, settings
@@ -192,6 +193,18 @@ def test_warc(value):
 )
 def test_bad_warc(value, reason):
     assert verdict_of(value, WARC, max_document_bytes=10 * MIB)["reason"] == reason
+
+
+def test_a_warc_record_is_never_held_whole():
+    value, owner = (
+        gzip.compress(warc(response(in_http_chunks(b"a " * 20 * MIB), "Transfer-Encoding: chunked"))),
+        Owner(WARC),
+    )
+    tracemalloc.start()
+    assert outcomes(owner.read(value)) == [(0, 40 * MIB)]
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < 8 * MIB
 
 
 def test_quarantine_copies_single_records_and_points_to_others():

@@ -68,13 +68,13 @@ def test_a_batch_damaged_on_the_brokers_disk(stream):
 
 
 def test_a_kafka_batch_that_is_a_bomb(stream):
-    producer = stream.broker.producer({"compression.type": "zstd"})
-    for value in GBK, bytes(50 * MIB), GBK:
+    producer = stream.broker.producer({"compression.type": "zstd", "message.max.bytes": 500 * MIB})
+    for value in GBK, bytes(400 * MIB), GBK:
         producer.produce(stream.input, value, partition=0)
         producer.flush(60)
-    service = stream.start("--max-document-bytes", "1MiB")
-    service.wait_ready()
-    assert outcomes(stream.finals(3)) == ["clean", "document_too_large", "clean"]
+    service = stream.start()
+    assert outcomes(stream.finals(3)) == ["clean", "batch_too_large", "clean"]
+    assert service.peak_memory() < 250
 
 
 def test_records_larger_than_a_fetch(stream):

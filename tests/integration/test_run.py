@@ -104,13 +104,18 @@ def test_a_pattern_finds_new_topics_but_never_the_services_own(stream):
     flags = "--input-pattern", f"{prefix}.*", "--output-topic", output, "--quarantine-topic", quarantine
     service = stream.start(*flags, env={"HANENC_INPUT_TOPIC": ""})
     wait_for(lambda: service.metric("hanenc_quarantined_total") == 1, "the first topic's verdict")
-    second = stream.broker.create_topic(f"{prefix}.b")
+    second, sent = stream.broker.create_topic(f"{prefix}.b"), 2
     stream.send(GBK, topic=second)
+    while service.metric("hanenc_rebalances_total") < 2:  # so that the rebalance finds work to commit
+        stream.send(GBK, topic=first)
+        sent += 1
+        time.sleep(0.1)
     stream.flush()
     wait_for(
         lambda: {s.labels["topic"] for s in service.samples("hanenc_lag_records")} == {first, second}, "both topics"
     )
-    wait_for(lambda: service.metric("hanenc_documents_total") == 2, "the second topic's verdict")
+    wait_for(lambda: service.metric("hanenc_documents_total") >= sent, "the second topic's verdict")
+    assert (service.metric("hanenc_documents_total"), service.metric("hanenc_errors_total", kind="commit")) == (sent, 0)
 
 
 def test_several_input_topics(stream):

@@ -3,6 +3,7 @@
 import base64
 import json
 import time
+from datetime import UTC, datetime, timedelta
 
 import pytest
 import trustme
@@ -30,8 +31,13 @@ def write_identity(certificate, path, password=None):
 
 
 @pytest.fixture(scope="module")
-def files(tmp_path_factory):
-    folder, ours, theirs = tmp_path_factory.mktemp("secrets"), trustme.CA(), trustme.CA()
+def authority():
+    return trustme.CA()
+
+
+@pytest.fixture(scope="module")
+def files(tmp_path_factory, authority):
+    folder, ours, theirs = tmp_path_factory.mktemp("secrets"), authority, trustme.CA()
     ours.cert_pem.write_to_path(folder / "ca")
     theirs.cert_pem.write_to_path(folder / "other-ca")
     write_identity(ours.issue_cert("127.0.0.1"), folder / "server")
@@ -61,7 +67,7 @@ def broker(files):
         "listener.name.sasl.scram-sha-512.sasl.jaas.config": f"{MODULES}.scram.ScramLoginModule required;",
         "listener.name.sasl.oauthbearer.sasl.jaas.config": f"{MODULES}.oauthbearer.OAuthBearerLoginModule required "
         'unsecuredLoginStringClaim_sub="broker";',
-        "listener.name.sasl.oauthbearer.connections.max.reauth.ms": 3_600_000,
+        "listener.name.sasl.ssl.client.auth": "requested",
         "authorizer.class.name": "org.apache.kafka.metadata.authorizer.StandardAuthorizer",
         "super.users": "User:ANONYMOUS",
         "allow.everyone.if.no.acl.found": "true",
@@ -138,13 +144,19 @@ def test_wrong_credentials_say_so(start, listener, flags, message):
     start(listener, flags).fails_with(message)
 
 
-def test_a_renewed_token_is_picked_up(stream, start, files):
-    (files / "short-token").write_text(token(8))
-    expires = time.monotonic() + 8
-    service = start("SASL", f"{OAUTH} @short-token")
-    assert service.port
-    (files / "short-token").write_text(token())
-    time.sleep(max(0, expires + 1 - time.monotonic()))
+def test_a_renewed_token_and_certificate_are_picked_up(stream, start, files, authority):
+    def issue(seconds):
+        expiry = datetime.now(UTC) + timedelta(seconds=seconds)
+        write_identity(authority.issue_cert("alice.invalid", not_after=expiry), files / "renewed-client")
+        (files / "renewed-token").write_text(token(seconds))
+        return expiry
+
+    expiry = issue(12)
+    assert start("SASL", f"{OAUTH} @renewed-token --tls-cert-file @renewed-client").port
+    issue(3600)
+    stream.broker.kill()  # so that every connection must be made again
+    time.sleep(max(0, (expiry - datetime.now(UTC)).total_seconds()))
+    stream.broker.start()
     stream.send(GBK)
     assert stream.finals(1)[0]["encoding"] == "gb18030"
 
