@@ -1,5 +1,6 @@
 """Character encoding, language and garbled-text detection, Chinese first."""
 
+from hanenc_core.explanation import Explanation, explain
 from hanenc_core.kinds import KINDS
 from hanenc_core.model import ModelError, load_model
 from hanenc_core.results import Detection, Span, Verdict
@@ -10,6 +11,7 @@ __all__ = [
     "KINDS",
     "Detection",
     "Detector",
+    "Explanation",
     "Model",
     "ModelError",
     "Span",
@@ -17,6 +19,7 @@ __all__ = [
     "analyze",
     "decode",
     "detect",
+    "explain",
     "load_model",
     "repair",
 ]

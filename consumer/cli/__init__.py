@@ -11,6 +11,9 @@ from consumer.errors import UserError
 COMMANDS = (
     "run",
     "demo",
+    "detect",
+    "send",
+    "explain",
 )
 
 

@@ -1,0 +1,45 @@
+"""The arguments and exit codes that the commands on files share."""
+
+import dataclasses
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from consumer.errors import UserError
+from consumer.settings import Judging, Size
+
+SOME_FAILED = 1
+DAMAGE_FOUND = 3
+
+Paths = Annotated[
+    list[str], typer.Argument(metavar="PATH...", help="Files, folders and WARC archives; - is standard input.")
+]
+AsJson = Annotated[bool, typer.Option("--json", help="Write JSON, one object a line.")]
+ContentType = Annotated[
+    str | None, typer.Option(help="The Content-Type that the files were served with, as in 'text/html; charset=gbk'.")
+]
+Jobs = Annotated[int | None, typer.Option("--jobs", "-j", min=1, help="Processes to use. Default: one for each core.")]
+
+
+def _as_in_judging(name: str) -> Any:
+    (field,) = (field for field in dataclasses.fields(Judging) if field.name == name)
+    return dataclasses.field(default=field.default, metadata=field.metadata)
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Reading:
+    """`Judging` for the commands that always read a whole document."""
+
+    model: Path | None = _as_in_judging("model")  # noqa: RUF009
+    max_document_bytes: Size = _as_in_judging("max_document_bytes")  # noqa: RUF009
+
+    @property
+    def judging(self) -> Judging:
+        return Judging(model=self.model, max_document_bytes=self.max_document_bytes)
+
+
+def require_extra(extra: str, module: str, purpose: str) -> None:
+    if not find_spec(module):
+        raise UserError(f"{purpose} needs the {extra} extra: in a clone, run pip install '.[{extra}]'")

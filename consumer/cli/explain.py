@@ -1,0 +1,113 @@
+"""`hanenc explain`."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from consumer.cli.arguments import AsJson, ContentType, Reading
+from consumer.cli.options import with_settings
+from consumer.errors import Rejection, UserError
+from consumer.settings import Connection, Format, setting
+
+Fetched = tuple[str, bytes | str, str | None]
+"""A document's name, content and Content-Type."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Kafka(Connection):
+    brokers: str = setting("Kafka brokers to fetch --id from, as HOST:PORT, comma-separated.", "")
+
+
+@with_settings
+def explain(
+    reading: Reading,
+    kafka: Kafka,
+    format: Format,
+    path: Annotated[
+        str | None, typer.Argument(help="A file, ARCHIVE#N for a WARC archive's Nth document, or - for standard input.")
+    ] = None,
+    id: Annotated[str | None, typer.Option("--id", help="A verdict's id, to fetch its document from Kafka.")] = None,
+    save: Annotated[Path | None, typer.Option(help="Also write the document's bytes to this new file.")] = None,
+    passages: Annotated[int, typer.Option(min=0, help="Most damaged passages to show.")] = 10,
+    as_json: AsJson = False,
+    content_type: ContentType = None,
+) -> None:
+    """Show why a document got its verdict: the deciding string, each test's ranking, and damage beside its repair.
+
+    Example: hanenc explain page.html
+
+    Example: hanenc explain --brokers localhost:9092 --id documents:3:1041
+    """
+    from consumer.files.output import json_line, safe, standard_output, write_atomically
+    from consumer.files.verdicts import judge_for
+    from hanenc_core import explanation
+
+    if (path is None) == (id is None):
+        raise typer.BadParameter("give either a file or --id")
+    model, limit = judge_for(reading.judging).model, reading.max_document_bytes
+    try:
+        name, content, served_as = _from_file(path, limit) if path else _from_kafka(id or "", kafka, format, limit)
+    except Rejection as why:
+        raise UserError(f"{safe(path or id or '')} can't be judged ({why.reason}): {why.detail}") from None
+    if save:
+        try:
+            if save.is_file():
+                raise UserError(f"--save: {safe(str(save))} exists already")
+            write_atomically(save, content.encode() if isinstance(content, str) else content)
+        except OSError as error:
+            raise UserError(f"--save: {safe(str(save))} can't be written: {error.strerror}") from None
+    found = explanation.explain(content, content_type or served_as, model=model)
+    with standard_output() as output:
+        if as_json:
+            output.write(json_line(found))
+            return
+        from rich.console import Console, Group
+
+        from consumer.explaining import laid_out
+
+        console = Console(width=None if output.isatty() else 160, highlight=False)
+        with console.capture() as page:
+            console.print(Group(*laid_out(name, found, passages)))
+        output.write(re.sub(" +\n", "\n", page.get()).encode())
+
+
+def _from_file(path: str, max_bytes: int) -> Fetched:
+    from consumer.files.output import safe
+    from consumer.files.reading import FAULTS, cause_of, documents_in
+    from consumer.files.walk import Problem, name_of, walk
+
+    number, shown = None, safe(name_of(path))
+    try:
+        if (parts := re.fullmatch(r"(.+)#([0-9]{1,12})", path, re.DOTALL)) and not Path(path).exists():
+            path, number = parts[1], int(parts[2])
+        if Path(path).is_dir():
+            raise UserError(f"{shown} is a folder: explain takes one document, and detect takes many")
+        (file,) = walk([path])
+        if isinstance(file, Problem):
+            raise UserError(f"{shown}: {file.cause}")
+        for found in documents_in(file):
+            if found.number == number:
+                name = " ".join(filter(None, (found.name, found.document.url)))
+                return name, found.content(max_bytes), found.document.content_type
+            if number is None:
+                raise UserError(f"{shown} is an archive: name one document as detect lists it, such as {shown}#1")
+    except FAULTS as error:
+        raise UserError(f"{shown}: {cause_of(error)}") from None
+    raise UserError(f"{shown}: there is no such document")
+
+
+def _from_kafka(id: str, kafka: Kafka, format: Format, max_bytes: int) -> Fetched:
+    from consumer.files.reading import content_of
+    from consumer.kafka import loop
+    from consumer.kafka.connection import Cluster
+    from consumer.kafka.lookup import fetch_document
+    from consumer.monitoring.logs import silence_libraries
+
+    if not kafka.brokers:
+        raise typer.BadParameter("--id needs --brokers, or HANENC_BROKERS")
+    silence_libraries()
+    document = loop.run(fetch_document(Cluster(kafka), id, format, max_bytes))
+    return " ".join(filter(None, (id, document.url))), content_of(document, max_bytes), document.content_type

@@ -1,0 +1,68 @@
+"""The documents in a WARC file. warcio parses each record; its own iterator would take a cut file for a whole one."""
+
+import io
+from collections.abc import Iterator
+
+from warcio.exceptions import ArchiveLoadFailed
+from warcio.recordloader import ArcWarcRecord, ArcWarcRecordLoader
+
+from consumer.documents.decompress import PIECE
+from consumer.documents.document import Document
+from consumer.documents.warc import DOCUMENT_TYPES, document_of
+from consumer.monitoring.logs import silence_libraries
+
+_MAX_HEADER_BYTES = 1 << 20
+
+
+class _Stream:
+    """Bounds a record's headers, which warcio reads line by line to any length."""
+
+    def __init__(self, file: io.BufferedIOBase) -> None:
+        self.read, self.tell, self._readline = file.read, file.tell, file.readline
+        self.room: int | None = None
+
+    def readline(self, limit: int | None = None) -> bytes:
+        if self.room is None:
+            return self._readline(limit)
+        line = self._readline(min(limit or self.room, self.room))
+        self.room -= len(line)
+        if not self.room:
+            raise OSError(f"a WARC record's headers pass {_MAX_HEADER_BYTES} bytes")
+        return line
+
+
+def documents_in_archive(file: io.BufferedIOBase) -> Iterator[Document]:
+    """Each body can be read until the next document is asked for. Raises OSError where the archive is damaged."""
+    silence_libraries()
+    loader, stream = ArcWarcRecordLoader(verify_http=False), _Stream(file)
+    while line := file.readline(PIECE):
+        if line.isspace():
+            continue
+        stream.room = _MAX_HEADER_BYTES
+        try:
+            record = loader.parse_record_stream(stream, line, known_format="warc")
+        except ArchiveLoadFailed:
+            raise OSError("the WARC archive is damaged: no record starts where the last one ends") from None
+        except AttributeError:  # how warcio meets a response without a URI
+            raise OSError("a WARC record has no WARC-Target-URI") from None
+        if record.length is None:
+            raise OSError("a WARC record has no Content-Length")
+        stream.room = None
+        if record.rec_type in DOCUMENT_TYPES:
+            document = document_of(record)
+            assert isinstance(document.body, Iterator)
+            body = _to_its_end(document.body, record)
+            document.body = b"".join(body) if record.length <= PIECE else body
+            yield document
+        _skip_rest(record)
+
+
+def _to_its_end(body: Iterator[bytes], record: ArcWarcRecord) -> Iterator[bytes]:
+    yield from body
+    _skip_rest(record)
+
+
+def _skip_rest(record: ArcWarcRecord) -> None:
+    while record.raw_stream.limit:
+        if not record.raw_stream.read(PIECE):
+            raise EOFError

@@ -1,0 +1,75 @@
+"""Writes results: whole files or nothing, and text that is safe on a terminal."""
+
+import os
+import shutil
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO
+
+from consumer import verdicts
+from consumer.errors import UserError
+
+CLOSED_PIPE = 141  # what a shell reports for SIGPIPE
+_JSON_ESCAPES = {point: f"\\u{point:04x}" for point in range(0x7F, 0xA0)}
+
+
+def safe(text: str) -> str:
+    """With its control characters spelt out."""
+    if text.isprintable():
+        return text
+    from consumer.terminal import plain
+
+    return plain(text).plain
+
+
+def json_line(value: object) -> bytes:
+    """JSON escapes only the first block of control characters, and terminals obey the second too."""
+    line = verdicts.encode(value)
+    if b"\xc2" in line or b"\x7f" in line:
+        line = line.decode().translate(_JSON_ESCAPES).encode()
+    return line + b"\n"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def note(message: str) -> None:
+    print("hanenc:", safe(message), file=sys.stderr)
+
+
+@contextmanager
+def standard_output() -> Iterator[BinaryIO]:
+    """Ends the program quietly if the reader goes away, and with one line if the disk is full."""
+    try:
+        # Under PYTHONUNBUFFERED, sys.stdout.buffer may write only a part of what it is given.
+        with open(sys.stdout.fileno(), "wb", closefd=False) as output:
+            yield output
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(CLOSED_PIPE)
+    except OSError as error:
+        raise UserError(f"the output can't be written: {error.strerror}") from None
+
+
+def write_atomically(path: Path, data: bytes) -> None:
+    """Readers see the old file or the new one, never a part. Links and permissions stay. Raises OSError."""
+    if path.exists() and not path.is_file():  # /dev/null, say, which must not be replaced
+        path.write_bytes(data)
+        return
+    path = path.resolve()
+    draft = path.with_name(f".hanenc-{os.urandom(6).hex()}")
+    try:
+        with draft.open("xb") as file:
+            with suppress(FileNotFoundError, PermissionError):
+                old = path.stat()
+                shutil.copymode(path, draft)
+                os.fchown(file.fileno(), old.st_uid, old.st_gid)
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)

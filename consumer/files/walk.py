@@ -1,0 +1,57 @@
+"""From the paths on a command line to the files behind them."""
+
+import os
+import stat
+from collections.abc import Iterable, Iterator
+from operator import attrgetter
+
+from msgspec import Struct
+
+STANDARD_INPUT = "-"
+
+
+class File(Struct, gc=False):
+    path: str
+    size: int | None = None
+    """None for a pipe, which can be read only once, and only by this process."""
+    modified_ns: int = 0
+
+    @property
+    def name(self) -> str:
+        return name_of(self.path)
+
+
+class Problem(Struct, gc=False):
+    """An input that could not be used. It never stops the others."""
+
+    name: str
+    cause: str
+
+
+def name_of(path: str) -> str:
+    """The path as valid Unicode. Folders from old Chinese archives often have names in GBK."""
+    return path if path.isascii() else os.fsencode(path).decode("utf-8", "backslashreplace")
+
+
+def walk(paths: Iterable[str]) -> Iterator[File | Problem]:
+    """In the order given, and by name inside a folder. There, pipes, devices and links to folders are passed over."""
+    for path in paths:
+        if path == STANDARD_INPUT:
+            yield File(path)
+        else:
+            yield from _visit(path, is_given=True)
+
+
+def _visit(path: str, is_given: bool = False) -> Iterator[File | Problem]:
+    try:
+        status = os.stat(path)  # noqa: PTH116  A Path for each file would cost more than judging it.
+        if stat.S_ISREG(status.st_mode):
+            yield File(path, status.st_size, status.st_mtime_ns)
+        elif stat.S_ISDIR(status.st_mode):
+            if is_given or not os.path.islink(path):  # noqa: PTH114
+                for inner in sorted(map(attrgetter("path"), os.scandir(path))):
+                    yield from _visit(inner)
+        elif is_given:
+            yield File(path)
+    except OSError as error:
+        yield Problem(name_of(path), error.strerror or str(error))
