@@ -104,10 +104,10 @@ def _from_kafka(id: str, kafka: Kafka, format: Format, max_bytes: int) -> Fetche
     from consumer.kafka import loop
     from consumer.kafka.connection import Cluster
     from consumer.kafka.lookup import fetch_document
-    from consumer.monitoring.logs import silence_libraries
+    from consumer.monitoring import logs
 
     if not kafka.brokers:
         raise typer.BadParameter("--id needs --brokers, or HANENC_BROKERS")
-    silence_libraries()
+    logs.configure("critical")
     document = loop.run(fetch_document(Cluster(kafka), id, format, max_bytes))
     return " ".join(filter(None, (id, document.url))), content_of(document, max_bytes), document.content_type

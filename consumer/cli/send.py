@@ -33,10 +33,10 @@ def send(
     from consumer.kafka import loop
     from consumer.kafka.connection import Cluster
     from consumer.kafka.upload import Upload
-    from consumer.monitoring.logs import silence_libraries
+    from consumer.monitoring import logs
 
     check_topic_name(topic)
-    silence_libraries()
+    logs.configure("critical")
     with Progress("Sending", paths) as progress:
         upload = Upload(Cluster(connection), topic, source, chunk_bytes, progress)
         loop.run(upload.run(walk(paths), content_type))

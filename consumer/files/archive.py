@@ -9,7 +9,6 @@ from warcio.recordloader import ArcWarcRecord, ArcWarcRecordLoader
 from consumer.documents.decompress import PIECE
 from consumer.documents.document import Document
 from consumer.documents.warc import DOCUMENT_TYPES, document_of
-from consumer.monitoring.logs import silence_libraries
 
 _MAX_HEADER_BYTES = 1 << 20
 
@@ -33,7 +32,6 @@ class _Stream:
 
 def documents_in_archive(file: io.BufferedIOBase) -> Iterator[Document]:
     """Each body can be read until the next document is asked for. Raises OSError where the archive is damaged."""
-    silence_libraries()
     loader, stream = ArcWarcRecordLoader(verify_http=False), _Stream(file)
     while line := file.readline(PIECE):
         if line.isspace():
