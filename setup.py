@@ -51,10 +51,12 @@ joined.write_text(with_constants_inlined(with_decorators_spelt_out(joined_source
 
 # Cython's own checks do not reach C arrays and pointers, so the C compiler adds the checks for those.
 CHECKS = ["-O1", "-fsanitize=bounds,object-size", "-fsanitize-undefined-trap-on-error", "-fstack-protector-all"]
+# The C library clears a small object faster than the instruction that GCC would put in its place.
+FAST = ["-O3", "-g0", "-fno-builtin-memset"]
 extension = Extension(
     "hanenc_core.scan._compiled",
     [joined.as_posix()],
-    extra_compile_args=[] if sys.platform == "win32" else CHECKS if CHECKED else ["-O3", "-g0"],
+    extra_compile_args=[] if sys.platform == "win32" else CHECKS if CHECKED else FAST,
 )
 directives = {
     "language_level": 3,
@@ -62,5 +64,8 @@ directives = {
     "wraparound": False,
     "cdivision": True,
     "auto_pickle": False,
+    "binding": False,  # the interpreter calls built-in functions faster
+    "embedsignature": True,
+    "embedsignature.format": "clinic",
 }
 setup(ext_modules=cythonize([extension], compiler_directives=directives))

@@ -6,6 +6,7 @@ import numpy as np
 
 from hanenc_core.builder.costs import Array, hash_table, normalised, to_costs
 from hanenc_core.builder.counts import Counts
+from hanenc_core.builder.oddity import oddity_table
 from hanenc_core.builder.scripts import unseen_weights
 from hanenc_core.scan import layout
 from hanenc_core.scan.layout import NAT, SCRIPTS, SLOTS
@@ -45,7 +46,7 @@ def cjk_tables(languages: Sequence[Counts], scripts: Array, other_rarity: Array)
         "transition": to_costs(transition).transpose(1, 2, 0).tobytes(),
         "chains": hash_table(keys, np.ascontiguousarray(chain_costs.T).view("<u4")[:, 0]),
         "rarity": rarity.tobytes(),
-        "oddity": _oddity(rarity, scripts).tobytes(),
+        "oddity": oddity_table(chars, rarity, scripts).tobytes(),
     }
 
 
@@ -71,24 +72,3 @@ def _transitions(pairs: Array) -> Array:
     transitions = normalised(pairs + BORROWED * quoting) + ANY_SCRIPT
     transitions[:, :, : layout.HAN] += ANY_SHARED_SCRIPT
     return normalised(transitions)
-
-
-def _oddity(rarity: Array, scripts: Array) -> Array:
-    """How far each character is above what sound text of its script averages, with room to spare."""
-    slots = np.arange(SLOTS)
-    oddity = rarity - 8.25 * NAT
-    oddity[np.isin(scripts, (layout.HIRAGANA, layout.KATAKANA, layout.MARK))] += 2 * NAT
-    oddity[scripts == layout.LETTER] += 1.5 * NAT
-    # Sound text seldom has several accented letters in a row, however common each is.
-    is_accented = (scripts == layout.LETTER) & (slots < 0x250)
-    oddity[is_accented] = np.maximum(oddity[is_accented], 2.6 * NAT)
-    is_symbol = (scripts == layout.SYMBOL) & (slots >= 0x250) & (rarity < 15 * NAT)
-    oddity[is_symbol] = np.where((slots >= 0x900) & (slots < 0x1E00), 0, np.minimum(oddity, 2 * NAT))[is_symbol]
-    oddity[scripts == layout.FULL_WIDTH] = 0
-    oddity[scripts == layout.HALF_WIDTH_KANA] = 2 * NAT
-    oddity[:0x80] = np.where(scripts[:0x80] == layout.SYMBOL, 4 * NAT, -2 * NAT)
-    oddity[[ord(" "), 0x1B, layout.CUT]] = -NAT / 2
-    filler = [ord(bytes([byte, byte]).decode("gb18030")) for byte in b"\xcc\xcd\xdd\xfd"]
-    oddity[filler] = np.maximum(oddity[filler], layout.SUSPICIOUS / 3 + 1)
-    oddity[[layout.BAD, layout.REPLACEMENT, *range(0x80, 0xA0)]] = layout.SUSPICIOUS
-    return np.asarray(np.clip(oddity, -128, 127), np.int8)

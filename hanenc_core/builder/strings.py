@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from hanenc_core.builder.codes import DOUBLE_BYTE
+from hanenc_core.builder.byte_shares import MULTI_BYTE, ByteShares, byte_shares
 from hanenc_core.builder.costs import Array, hash_table, normalised
 from hanenc_core.builder.counts import Counts
 from hanenc_core.encodings import ENCODINGS
@@ -12,7 +12,6 @@ from hanenc_core.scan import layout
 from hanenc_core.scan._compiled import Model, string_costs
 from hanenc_core.scan.layout import CJK_LANES, LANES, NAT, UTF8
 
-MULTI_BYTE = (UTF8, *DOUBLE_BYTE)
 RIVALS = (*MULTI_BYTE, layout.UTF16LE, layout.UTF16BE, *range(layout.SINGLE_BYTE, layout.CANDIDATES))
 EXCLUSIVE_SIZE = 4
 
@@ -27,30 +26,12 @@ THIN_MODEL = 2.0  # alphabets are learned from word lists alone, which understat
 UTF16_FRAGMENT = 3.5
 
 
-class _ByteShares:
-    """How often each byte leads and trails a character, and each pair of bytes occurs, in one encoding's text."""
-
-    def __init__(self, encoding: int, languages: Sequence[Counts], affinity: Array) -> None:
-        weights = normalised(np.exp(affinity[encoding, :CJK_LANES] / -NAT))
-        chars = (weights[:, None] * np.stack([language.chars for language in languages])).sum(axis=0)
-        self.leads, self.trails, self.pairs = np.zeros(256), np.zeros(256), np.zeros((256, 256))
-        for slot in np.flatnonzero(chars):
-            code = chr(slot).encode(ENCODINGS[encoding].codec, "ignore")
-            if len(code) > 1:
-                self.leads[code[0]] += chars[slot]
-                self.trails[code[-1]] += chars[slot]
-                for at in range(len(code) - 1):
-                    self.pairs[code[at], code[at + 1]] += chars[slot]
-        self.leads += 1e-3
-        self.trails[slice(0x80, 0xC0) if encoding == UTF8 else slice(0x30, 0xFF)] += 1e-4
-        self.trails += 1e-9
-        self.pairs += np.outer(self.trails, self.leads)
-
-
 def string_tables(model: Model, tables: dict[str, bytes], languages: Sequence[Counts]) -> dict[str, bytes]:
     """`model` is made of `tables`, as yet without strings."""
     affinity = np.frombuffer(tables["affinity"], np.uint8).reshape(-1, LANES)
-    shares = {encoding: _ByteShares(encoding, languages, affinity) for encoding in MULTI_BYTE}
+    chars = np.stack([language.chars for language in languages])
+    mixes = normalised(np.exp(affinity[:, :CJK_LANES] / -NAT))[:, :, None]
+    shares = {number: byte_shares(ENCODINGS[number].codec, (mixes[number] * chars).sum(0)) for number in MULTI_BYTE}
     chains = [chr(key >> 16) + chr(key & 0xFFFF) for key in languages[0].keys.tolist()]
     letters = [chr(slot) for slot in np.flatnonzero(np.frombuffer(tables["script"], np.uint8) == layout.LETTER)]
     exclusive: dict[int, int] = {}
@@ -63,7 +44,7 @@ def string_tables(model: Model, tables: dict[str, bytes], languages: Sequence[Co
     }
 
 
-def _exclusive(model: Model, encoding: int, texts: list[str], shares: dict[int, _ByteShares]) -> list[int]:
+def _exclusive(model: Model, encoding: int, texts: list[str], shares: dict[int, ByteShares]) -> list[int]:
     codes = {text.encode(ENCODINGS[encoding].codec, "ignore")[:EXCLUSIVE_SIZE] for text in texts}
     strings = sorted(code for code in codes if len(code) == EXCLUSIVE_SIZE and code[0] >= 0x80)
     own, texts_read = _nats(model, encoding, strings, 0, shares, 0)
@@ -86,7 +67,7 @@ def _widest(encoding: int) -> int:
 
 
 def _nats(
-    model: Model, encoding: int, strings: list[bytes], skipped: int, shares: dict[int, _ByteShares], discount: float
+    model: Model, encoding: int, strings: list[bytes], skipped: int, shares: dict[int, ByteShares], discount: float
 ) -> tuple[Array, Array]:
     """Each string's cost and its text's fingerprint, when its first `skipped` bytes end an earlier character."""
     cost, cut, fingerprints = np.array(string_costs(model, encoding, [string[skipped:] for string in strings])).T
@@ -103,7 +84,7 @@ def _nats(
     return nats, fingerprints
 
 
-def _high_probability(model: Model, shares: dict[int, _ByteShares]) -> Array:
+def _high_probability(model: Model, shares: dict[int, ByteShares]) -> Array:
     """Pairs of bytes, so that a lone character counts, with no neighbour needed."""
     pairs = [key.to_bytes(2) for key in range(0x8000, 0x10000)]
     costs = np.array(

@@ -6,7 +6,7 @@ import cython
 
 from hanenc_core.scan.native import native
 
-VECTOR: Final = 64
+VECTOR: Final = 16
 
 
 @native
@@ -30,7 +30,23 @@ def is_digit(byte: cython.uchar) -> cython.bint:
 @native
 @cython.inline
 def lower(byte: cython.uchar) -> cython.uchar:
-    return byte | 0x20 if is_letter(byte) else byte
+    return byte | is_letter(byte) << 5
+
+
+@native
+@cython.inline
+def skip_strides(
+    data: cython.p_const_uchar, at: cython.Py_ssize_t, end: cython.Py_ssize_t, highest: cython.uchar, stride: cython.int
+) -> cython.Py_ssize_t:
+    offset: cython.int
+    while end - at >= stride:
+        found: cython.uchar = 0
+        for offset in range(stride):  # branch-free, so that the C compiler vectorises it
+            found |= (data[at + offset] > highest) | is_control(data[at + offset])
+        if found:
+            break
+        at += stride
+    return at
 
 
 @native
@@ -39,15 +55,9 @@ def skip_ascii(
     data: cython.p_const_uchar, at: cython.Py_ssize_t, end: cython.Py_ssize_t, highest: cython.uchar
 ) -> cython.Py_ssize_t:
     """The place of the first control or byte above `highest`, or `end`."""
-    found: cython.uchar
-    offset: cython.int
-    while end - at >= VECTOR and data[at] <= highest:
-        found = 0
-        for offset in range(VECTOR):  # branch-free, so that the C compiler vectorises it
-            found |= (data[at + offset] > highest) | is_control(data[at + offset])
-        if found:
-            break
-        at += VECTOR
-    while at < end and data[at] <= highest and not is_control(data[at]):
+    if at < end and data[at] <= highest:
+        at = skip_strides(data, at, end, highest, 4 * VECTOR)
+        at = skip_strides(data, at, end, highest, 2 * VECTOR)
+    while at < end and not (data[at] > highest) | is_control(data[at]):
         at += 1
     return at

@@ -33,7 +33,7 @@ from hanenc_core.scan.layout import (
 )
 from hanenc_core.scan.markup import Markup
 from hanenc_core.scan.native import native, native_class
-from hanenc_core.scan.ranking import TESTS, Ranking
+from hanenc_core.scan.ranking import HOPELESS, NEGLIGIBLE, TESTS, Ranking
 from hanenc_core.scan.tables import Model
 
 # The stages after the ranking's four tests.
@@ -82,6 +82,7 @@ class Cascade:
     sightings = cython.declare(cython.sint[EUC_KR + 2])
     window = cython.declare(cython.uchar[WINDOW])
     filled: cython.int
+    padding: cython.Py_ssize_t  # bytes in windows of nothing but NUL, which are no evidence
     is_ranked: cython.bint
     credited: cython.int
     is_narrowed: cython.bint
@@ -138,7 +139,9 @@ class Cascade:
             # Kana and many Han characters are two printable bytes in UTF-16, so a short text is weighed even so.
             if self.state == IN_WINDOW or (self.read <= HISTORY and self.read % 2 == 0):
                 self.weigh(self.filled)
-            if not self.high_bytes and (not self.is_ranked or self.ranking.fingerprints[self.ranking.leader()] == 0):
+            if self.padding == self.read:
+                self.decide(BINARY, AS_BINARY, CERTAIN)
+            elif not self.high_bytes and (not self.is_ranked or self.ranking.fingerprints[self.ranking.leader()] == 0):
                 self.decide_without_evidence()
             else:
                 self.decide_by_ranking()
@@ -300,7 +303,14 @@ class Cascade:
         if declared != self.credited and declared != self.header:
             self.ranking.favour(declared, DECLARED_BONUS)
         self.credited = declared
-        self.ranking.weigh(self.window, stop, self.filled)
+        bits: cython.uchar = 0
+        at: cython.int
+        for at in range(stop):
+            bits |= self.window[at]
+        if bits:
+            self.ranking.weigh(self.window, stop, self.filled, NEGLIGIBLE if stop == self.filled else HOPELESS)
+        else:
+            self.padding += stop
 
     @native
     def weigh_window(self) -> cython.void:

@@ -22,13 +22,13 @@ from hanenc_core.scan.layout import (
     REPLACED,
     REPLACEMENT,
     REPLACEMENT_AS_GBK,
-    SUSPICIOUS,
     TEXT,
     UNDECODABLE,
 )
-from hanenc_core.scan.misreading import MOST_MISREADINGS, NO_MISREADING, Misreader, read_in, utf8_lookalikes
+from hanenc_core.scan.misreading import MOST_MISREADINGS, NO_MISREADING, Misreader, read_in
 from hanenc_core.scan.native import native, native_class
 from hanenc_core.scan.scoring import text_cost
+from hanenc_core.scan.suspicion import DAMAGED, ODD, SOUND, is_hole, suspicion
 from hanenc_core.scan.tables import Model, slot_of
 
 # Where a passage stands.
@@ -36,36 +36,12 @@ VISIBLE: Final = 0
 HIDDEN: Final = 1
 SCRIPTED: Final = 2
 
-SPACED: Final = 4 * NAT  # Han text has few spaces, but Korean misread as Han keeps its own
 MOST_LAYERS: Final = 3
 LEAST_FILLER: Final = 3
 # A Han character costs about 6.5 nats in prose, 9 in verse and 13 or more when drawn at random.
 NONSENSE_COST: Final = 23 * NAT // 2
 NONSENSE_EXCESS: Final = 40 * NAT
 LEAST_NONSENSE: Final = 10
-
-
-@native
-def is_suspicious(model: Model, text: cython.p_const_uint, count: cython.int) -> cython.bint:
-    """The one test that clean text pays for: a run of odd characters, or a pair that looks like UTF-8."""
-    running: cython.int = 0
-    peak: cython.int = 0
-    lookalikes: cython.int = 0
-    before: cython.uint = 0
-    at: cython.int
-    for at in range(count):
-        slot: cython.uint = slot_of(text[at])
-        running = max(running + model.oddity[slot] + SPACED * ((slot == ord(" ")) & (before - 0x3400 < 0x6C00)), 0)
-        peak = max(peak, running)
-        lookalikes |= utf8_lookalikes(model, before, slot)
-        before = slot
-    return peak >= SUSPICIOUS or lookalikes != 0
-
-
-@native
-@cython.inline
-def is_hole(point: cython.uint) -> cython.bint:
-    return point in (BAD, REPLACEMENT)
 
 
 @native_class
@@ -88,9 +64,12 @@ class DamageFinder:
     misread_to: cython.int
 
     @native
-    def examine(self, first: cython.int, last: cython.int, carries_on: cython.int) -> cython.void:
-        if not is_suspicious(self.model, self.text + first, last - first) and carries_on == NO_MISREADING:
+    def examine(self, first: cython.int, last: cython.int, level: cython.int, carries_on: cython.int) -> cython.void:
+        if level == SOUND and carries_on == NO_MISREADING:
             self.accept(self.text + first, last - first)
+            return
+        if level == ODD and carries_on == NO_MISREADING:
+            self.find_filler(first, last)
             return
         self.misreader.is_strict = self.place == SCRIPTED
         self.misreader.carries_on = carries_on
@@ -100,11 +79,11 @@ class DamageFinder:
         number: cython.int = self.misreader.number
         start: cython.int = first + self.misreader.first
         end: cython.int = first + self.misreader.last
-        self.examine(first, start, NO_MISREADING)
+        self.examine(first, start, suspicion(self.misreader, self.text + first, start - first), NO_MISREADING)
         kind: cython.int = self.undo_layers(number, self.text + start, end - start, self.starts + start, 1)
         self.report(kind, number, start, end)
         self.misreading, self.misread_to = number % MOST_MISREADINGS, end
-        self.examine(end, last, NO_MISREADING)
+        self.examine(end, last, suspicion(self.misreader, self.text + end, last - end), NO_MISREADING)
 
     @native
     @cython.inline
@@ -141,7 +120,7 @@ class DamageFinder:
         self.misreader.carries_on = NO_MISREADING
         if (
             layer < MOST_LAYERS
-            and is_suspicious(self.model, restored, length)
+            and suspicion(self.misreader, restored, length) == DAMAGED
             and self.misreader.search(restored, length, cython.NULL, cython.NULL)
         ):
             first: cython.int = self.misreader.first

@@ -45,7 +45,7 @@ SUPPLEMENT_MODE: Final = 3
 @native
 @cython.inline
 def step(point: cython.uint, width: cython.int) -> cython.uint:
-    return point | width << 24
+    return point & NO_CHAR | width << 24
 
 
 @native
@@ -59,12 +59,20 @@ def utf8_char(data: cython.p_const_uchar, left: cython.int) -> cython.uint:
         point = (lead & 0x0F) << 12 | (data[1] & 0x3F) << 6 | data[2] & 0x3F
         if point >= 0x800 and point & 0xF800 != 0xD800:
             return step(point, 3)
+    if 0xC2 <= lead < 0xE0 and left >= 2 and data[1] & 0xC0 == 0x80:
+        return step((lead & 0x1F) << 6 | data[1] & 0x3F, 2)
+    return rare_utf8_char(data, left)
+
+
+@native
+def rare_utf8_char(data: cython.p_const_uchar, left: cython.int) -> cython.uint:
+    lead: cython.uint = data[0]
     if lead < 0xC2 or lead > 0xF4:
         return step(BAD, 1)
     width: cython.int = 2 if lead < 0xE0 else 3 if lead < 0xF0 else 4
     lowest: cython.int = 0xA0 if lead == 0xE0 else 0x90 if lead == 0xF0 else 0x80
     highest: cython.int = 0x9F if lead == 0xED else 0x8F if lead == 0xF4 else 0xBF
-    point = lead & 0x7F >> width
+    point: cython.uint = lead & 0x7F >> width
     at: cython.int
     for at in range(1, width):
         if at == left:
@@ -99,7 +107,9 @@ def double_byte_char(model: Model, encoding: cython.int, data: cython.p_const_uc
             return step(CUT, 2)
         return step(paired_char(model, EUC_JP, trail, data[2] & 0x7F), 3) if data[2] >= 0x80 else step(BAD, 2)
     point = paired_char(model, encoding, data[0], trail)
-    return step(point, 1 if point == BAD and trail < 0x80 else 2)
+    if trail < 0x80 and point == BAD:
+        return step(BAD, 1)
+    return step(point, 2)
 
 
 @native
@@ -220,19 +230,31 @@ def decode_run(
     starts: cython.p_ushort,
 ) -> cython.int:
     """Decodes the characters that start before `stop`, and counts them. One more start marks where the last ends."""
-    count: cython.int = 0
-    at: cython.int = 0
+    count: cython.Py_ssize_t = 0
+    at: cython.Py_ssize_t = 0
     taken: cython.uint
+    # The common encodings have loops of their own, so that nothing is asked about the encoding for each character.
     if encoding >= SINGLE_BYTE:
+        table: cython.p_const_ushort = model.single_byte + (encoding << 8)
         for at in range(stop):
-            text[at] = model.single_byte[encoding << 8 | data[at]]
-            starts[at] = at
+            text[at], starts[at] = table[data[at]], at
         count = at = max(stop, 0)
+    while at < stop - LOOKAHEAD and encoding <= EUC_KR:
+        if encoding == UTF8:
+            taken = utf8_char(data + at, LOOKAHEAD)
+        else:
+            taken = double_byte_char(model, encoding, data + at, LOOKAHEAD)
+        text[count], starts[count] = taken & NO_CHAR, at
+        at += taken >> 24
+        # One ASCII character after it, such as a space in Korean, is taken without a branch.
+        is_ascii: cython.Py_ssize_t = 1 - (data[at] >> 7)
+        text[count + 1], starts[count + 1] = data[at], at
+        count += 1 + is_ascii
+        at += is_ascii
     while at < stop:
-        taken = next_char(model, encoding, data + at, min(size - at, LOOKAHEAD), mode)
-        text[count] = taken & NO_CHAR
-        starts[count] = at
-        count += text[count] != NO_CHAR
+        taken = next_char(model, encoding, data + at, size - at, mode)
+        text[count], starts[count] = taken & NO_CHAR, at
+        count += taken & NO_CHAR != NO_CHAR
         at += taken >> 24
     starts[count] = at
     return count

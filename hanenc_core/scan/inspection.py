@@ -8,7 +8,7 @@ from hanenc_core.scan.api import chosen, read_whole
 from hanenc_core.scan.decoding import decode_run
 from hanenc_core.scan.layout import BINARY, CANDIDATES, CUT, LANES, MARK, NEVER, PASSAGE, TEXT, UTF8
 from hanenc_core.scan.misreading import Misreader
-from hanenc_core.scan.ranking import WORDS, Ranking
+from hanenc_core.scan.ranking import HOPELESS, WORDS, Ranking
 from hanenc_core.scan.reader import Reader
 from hanenc_core.scan.scoring import frequency_cost, mojibake_cost, text_cost
 from hanenc_core.scan.spans import family_of
@@ -45,7 +45,7 @@ def rank(window: bytes, is_start: cython.bint, model: Model | None) -> dict[int,
     ranking: Ranking = Ranking.__new__(Ranking)
     ranking.model = chosen(model)
     ranking.reset(is_start)
-    ranking.weigh(window, min(len(window), PASSAGE), min(len(window), TEXT))
+    ranking.weigh(window, min(len(window), PASSAGE), min(len(window), TEXT), HOPELESS)
     costs = {}
     encoding: cython.int
     for encoding in range(CANDIDATES):

@@ -9,13 +9,16 @@ from typing import Final
 import cython
 
 from hanenc_core.results import Language
-from hanenc_core.scan.layout import CJK_LANES, HAN, LANES, LETTER, MARK, NAT, SPACE
+from hanenc_core.scan.layout import CJK_LANES, HAN, LANES, LETTER, MARK, NAT, NEVER, SPACE
 from hanenc_core.scan.native import native, native_class
 from hanenc_core.scan.scoring import add_chain_costs, add_script_costs
 from hanenc_core.scan.tables import Model, slot_of
 
 LANGUAGES: tuple[Language, ...] = ("zh-Hans", "zh-Hant", "ja", "ko", "other")
-SETTLED: Final = 60 * NAT
+SETTLED: Final = 25 * NAT
+# While the answer is settled, one character in this many stands for the rest: enough to notice a change.
+SAMPLING: Final = 23
+LEAST_TO_SAMPLE: Final = 100
 # A CJK character says about as much as three letters, and CJK text quotes Latin far more often than the reverse.
 LETTERS_PER_CJK: Final = 7
 
@@ -26,6 +29,7 @@ class LanguageTally:
     costs = cython.declare(cython.longlong[CJK_LANES])
     cjk_chars: cython.Py_ssize_t
     letters: cython.Py_ssize_t
+    phase: cython.int
 
     @native
     def add(self, text: cython.p_const_uint, count: cython.int, before: cython.uint) -> cython.void:
@@ -33,34 +37,54 @@ class LanguageTally:
         lane: cython.int
         for lane in range(CJK_LANES):
             lanes[lane] = 0
-        in_doubt: cython.bint = self.lead() < SETTLED
+        is_sampling: cython.bint = self.cjk_chars > LEAST_TO_SAMPLE and self.lead(lanes) >= SETTLED
+        stride: cython.int = SAMPLING if is_sampling else 1
         cjk_chars: cython.int = 0
         letters: cython.int = 0
-        at: cython.int
-        for at in range(count):
+        at: cython.int = self.phase if is_sampling else 0
+        while at < count:
             slot: cython.uint = slot_of(text[at])
             script: cython.int = self.model.script[slot]
-            if script >= MARK or (script == SPACE and self.model.script[before] >= HAN):
-                if in_doubt:
-                    add_chain_costs(self.model, before, slot, lanes)
-                else:
-                    add_script_costs(self.model, before, slot, lanes)
-                cjk_chars += script >= HAN
-            else:
-                letters += script == LETTER or 0x900 <= slot < 0x1E00  # the second are scripts with no lane
-            before = slot
+            if self.is_scored(slot_of(text[at - 1]) if at else before, slot):
+                add_script_costs(self.model, slot_of(text[at - 1]) if at else before, slot, lanes)
+            cjk_chars += script >= HAN
+            letters += script == LETTER or 0x900 <= slot < 0x1E00  # the second are scripts with no lane
+            at += stride
+        self.phase = at - count
+        if cjk_chars and not is_sampling and self.lead(lanes) < SETTLED:
+            self.score_chains(text, count, before, lanes)
         for lane in range(CJK_LANES):
-            self.costs[lane] += lanes[lane]
-        self.cjk_chars += cjk_chars
-        self.letters += letters
+            self.costs[lane] += lanes[lane] * stride
+        self.cjk_chars += cjk_chars * stride
+        self.letters += letters * stride
 
     @native
-    def lead(self) -> cython.longlong:
-        best: cython.longlong = min(self.costs[0], self.costs[1])
-        second: cython.longlong = max(self.costs[0], self.costs[1])
+    @cython.inline
+    def is_scored(self, before: cython.uint, slot: cython.uint) -> cython.bint:
+        script: cython.int = self.model.script[slot]
+        return script >= MARK or (script == SPACE and self.model.script[before] >= HAN)
+
+    @native
+    def score_chains(
+        self, text: cython.p_const_uint, count: cython.int, before: cython.uint, lanes: cython.p_sint
+    ) -> cython.void:
+        at: cython.int
+        for at in range(CJK_LANES):
+            lanes[at] = 0
+        for at in range(count):
+            if self.is_scored(before, slot_of(text[at])):
+                add_chain_costs(self.model, before, slot_of(text[at]), lanes)
+            before = slot_of(text[at])
+
+    @native
+    def lead(self, added: cython.p_const_sint) -> cython.longlong:
+        """How far the best language would be ahead of the second."""
+        best: cython.longlong = self.costs[0] + added[0]
+        second: cython.longlong = best + NEVER
         lane: cython.int
-        for lane in range(2, CJK_LANES):
-            best, second = min(best, self.costs[lane]), min(second, max(best, self.costs[lane]))
+        for lane in range(1, CJK_LANES):
+            cost: cython.longlong = self.costs[lane] + added[lane]
+            best, second = min(best, cost), min(second, max(best, cost))
         return second - best
 
     @native

@@ -63,7 +63,7 @@ DOUBLE_BYTE_CODES: Final = 0x8000
 FOUR_BYTE_CODES: Final = 39420  # gb18030's four-byte codes inside the Basic Multilingual Plane
 
 # A run of characters whose oddities add up to this gets a closer look.
-SUSPICIOUS: Final = 10 * NAT
+SUSPICIOUS: Final = 12 * NAT
 
 # Places in hanenc_core.kinds.KIND_NAMES.
 MIXED: Final = 0

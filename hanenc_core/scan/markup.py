@@ -100,19 +100,22 @@ class Markup:
         if self.name_size == 0 and not is_letter(data[at]) and data[at] not in b"/!?":
             self.state = IN_TEXT
             return at
+        size: cython.int = self.name_size
+        is_bang: cython.bint = (self.name[0] if size else data[at]) == ord("!")
         while at < end:
             byte: cython.uchar = data[at]
-            if byte <= ord(" ") or byte == ord(">") or byte >= 0x80 or self.name_size == NAME_SIZE:
+            if (cython.cast(cython.schar, byte) <= ord(" ")) | (byte == ord(">")) | (size == NAME_SIZE):
                 self.state = IN_TAG
                 self.is_declaration = self.wants_declaration and (
                     self.is_named(b"meta", 4) or self.is_named(b"?xml", 4)
                 )
                 self.attributes_size = 0
                 return at
-            self.name[self.name_size] = lower(byte)
-            self.name_size += 1
+            self.name[size] = lower(byte)
+            size += 1
+            self.name_size = size
             at += 1
-            if self.name[0] == ord("!") and (self.is_named(b"!--", 3) or self.is_named(b"![cdata[", 8)):
+            if is_bang and (self.is_named(b"!--", 3) or self.is_named(b"![cdata[", 8)):
                 self.state = IN_COMMENT if self.name_size == 3 else IN_TEXT
                 self.dashes = 2  # `<!-->` is a whole comment
                 return at

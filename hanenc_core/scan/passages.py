@@ -6,13 +6,14 @@ import cython
 from cython.cimports.libc.string import memchr
 
 from hanenc_core.scan.ascii import is_control, skip_ascii
-from hanenc_core.scan.damage import HIDDEN, SCRIPTED, VISIBLE, DamageFinder, is_suspicious
+from hanenc_core.scan.damage import HIDDEN, SCRIPTED, VISIBLE, DamageFinder
 from hanenc_core.scan.decoding import ESCAPE, decode_run
 from hanenc_core.scan.findings import NEIGHBOURLY, Findings
 from hanenc_core.scan.layout import (
     BAD,
     BINARY,
     CANDIDATES,
+    EUC_JP,
     HZ,
     NAT,
     NEVER,
@@ -26,14 +27,16 @@ from hanenc_core.scan.markup import IN_SCRIPT, IN_TAG, IN_VALUE
 from hanenc_core.scan.misreading import NO_MISREADING
 from hanenc_core.scan.native import native, native_class
 from hanenc_core.scan.page import Page
-from hanenc_core.scan.ranking import CODE_RANGES, CONVINCING, HOPELESS, WORDS, Ranking
+from hanenc_core.scan.ranking import CODE_RANGES, CONVINCING, HOPELESS, NEGLIGIBLE, Ranking
 from hanenc_core.scan.spans import family_of
+from hanenc_core.scan.suspicion import DAMAGED, ODD, suspicion
 from hanenc_core.scan.tables import Model
 
 # What a passage must gain to be called another encoding's. Invalid UTF-8 is damage either way, so it needs less.
 SWITCH: Final = 24 * NAT
 SWITCH_FROM_BROKEN_UTF8: Final = 4 * NAT
 TAIL: Final = 3  # ASCII bytes that stay with a passage: a trail byte, and a `??` that may stand for lost ones
+STRIDE: Final = 32
 SEAM: Final = 16  # characters before a forced cut that are read again with what follows
 
 
@@ -44,6 +47,43 @@ def count_char(text: cython.p_const_uint, count: cython.int, point: cython.uint)
     for at in range(count):
         found += text[at] == point
     return found
+
+
+@native
+@cython.inline
+def is_delimiter(byte: cython.uchar, quote: cython.uchar) -> cython.uchar:
+    return (byte < 0x20) | (byte | 2 == ord(">")) | (byte == quote)  # `<` and `>` differ in that bit
+
+
+@native
+@cython.inline
+def next_delimiter(
+    data: cython.p_const_uchar,
+    at: cython.Py_ssize_t,
+    end: cython.Py_ssize_t,
+    quote: cython.uchar,
+    high_bytes: cython.p_sint,
+) -> cython.Py_ssize_t:
+    """Counts high bytes up to a delimiter, but stops early after a stride that has none."""
+    offset: cython.int
+    while end - at >= STRIDE:
+        found: cython.uchar = 0
+        high: cython.uchar = 0
+        for offset in range(STRIDE):  # branch-free, so that the C compiler vectorises it
+            found |= is_delimiter(data[at + offset], quote)
+            high += data[at + offset] >> 7
+        if found:
+            break
+        at += STRIDE
+        high_bytes[0] += high
+        if not high:
+            return at
+    counted: cython.int = 0
+    while at < end and not is_delimiter(data[at], quote):
+        counted += data[at] >> 7
+        at += 1
+    high_bytes[0] += counted
+    return at
 
 
 @native_class
@@ -92,25 +132,23 @@ class PassageReader:
         """A passage ends with its line, its element or its attribute, at a long run of ASCII, or when it is full."""
         quote: cython.uchar = self.page.markup.quote if self.page.markup.state == IN_VALUE else ord("<")
         end: cython.int = min(size, start + PASSAGE)
-        last: cython.int = start
-        high_bytes: cython.int = 0
+        last: cython.Py_ssize_t = start
+        high_bytes: cython.sint = 0
         controls: cython.int = 0
-        at: cython.int = start
-        while at < end:
-            run: cython.int = at
-            while at + 4 <= end and data[at] & data[at + 1] & data[at + 2] & data[at + 3] >= 0x80:
-                at += 4
-            while at < end and data[at] >= 0x80:
-                at += 1
-            if at > run:
-                high_bytes += at - run
-                last = at
-            if at == end or data[at] in b"\n<>" or data[at] == quote or at - last == NEIGHBOURLY:
+        at: cython.Py_ssize_t = start
+        while at < end and at - last < NEIGHBOURLY:
+            stop: cython.Py_ssize_t = next_delimiter(data, at, end, quote, cython.address(high_bytes))
+            place: cython.Py_ssize_t = stop
+            while place > at and data[place - 1] < 0x80:
+                place -= 1
+            last = place if place > at else last
+            at = stop
+            if at == end or data[at] in b"\n<>" or data[at] == quote:
                 break
             if is_control(data[at]) and data[at] != ESCAPE:
                 controls += at == start or (data[at] | data[at - 1]) != 0  # padding counts once
                 last = at + 1
-            at += 1
+            at += data[at] < 0x20
         self.high_bytes, self.controls = high_bytes, controls
         return min(at, last + TAIL)
 
@@ -122,26 +160,30 @@ class PassageReader:
         starts = cython.declare(cython.ushort[TEXT])
         mode: cython.uchar = 0
         end: cython.int = self.passage_end(data, start, size)
+        if not self.high_bytes and self.controls == 1:
+            return end
         passage: cython.p_const_uchar = data + context
         count: cython.int = decode_run(
             self.model, self.main, passage, end - context, size - context, cython.address(mode), text, starts
         )
-        is_odd: cython.bint = is_suspicious(self.model, text, count)
+        level: cython.int = suspicion(self.damage.misreader, text, count)
+        # The misreadings cover every rival of the commoner encodings, so there a merely odd passage needs no ranking.
+        is_doubtful: cython.bint = level == DAMAGED or self.controls > 1 or (level == ODD and self.main >= EUC_JP)
         is_near: cython.bint = self.findings.base + start - self.neighbour_end <= NEIGHBOURLY
         encoding: cython.int = self.main
         self.plausible = 1 << family_of(self.reported_as)
-        if not self.is_fixed and (is_odd or is_near or self.is_provisional or encoding == BINARY):
+        if not self.is_fixed and (is_doubtful or is_near or self.is_provisional or encoding == BINARY):
             encoding = self.choose(passage, end - context, size - context, count_char(text, count, BAD), is_near)
             if encoding != self.main:
                 count = decode_run(
                     self.model, encoding, passage, end - context, size - context, cython.address(mode), text, starts
                 )
-                is_odd = True
+                level = suspicion(self.damage.misreader, text, count)
         if encoding == BINARY:
             self.findings.add_passage(start, end, BINARY, self.plausible, end - start)
         else:
             is_cut: cython.bint = end - start == PASSAGE
-            end = context + starts[self.examine(data, context, text, starts, count, encoding, is_odd, is_cut)]
+            end = context + starts[self.examine(data, context, text, starts, count, encoding, level, is_cut)]
             if self.high_bytes:
                 self.record(start, end, encoding)
         if encoding != self.main:
@@ -157,7 +199,7 @@ class PassageReader:
         starts: cython.p_const_ushort,
         count: cython.int,
         encoding: cython.int,
-        is_odd: cython.bint,
+        level: cython.int,
         is_cut: cython.bint,
     ) -> cython.int:
         """Looks for damage, and returns how many characters are done with."""
@@ -166,10 +208,7 @@ class PassageReader:
         self.damage.block, self.damage.offset, self.damage.text, self.damage.starts = data, offset, text, starts
         self.damage.encoding = self.reported_as if encoding == self.main else encoding
         self.damage.misreading = NO_MISREADING
-        if is_odd or self.carries_on != NO_MISREADING:
-            self.damage.examine(0, count, self.carries_on)
-        else:
-            self.damage.accept(text, count)
+        self.damage.examine(0, count, level, self.carries_on)
         if memchr(data + offset, ord("?"), starts[count]):
             self.damage.find_lost_tails(count)
         # A forced cut may fall inside a misread character, so the next passage starts where the misreading stopped.
@@ -214,18 +253,14 @@ class PassageReader:
                 ranking[encoding] = switch // 4
             elif ranking[encoding] < NEVER and not self.is_provisional:
                 ranking[encoding] += switch
-        self.ranking.weigh(data, stop, size)
+        self.ranking.weigh(data, stop, size, HOPELESS if self.is_provisional else NEGLIGIBLE)
         best: cython.int = self.ranking.leader()
         if best != self.main and self.reads_as_replacement(best, data, stop, size):
             return self.main
         self.plausible = 1 << family_of(best)
         for encoding in range(CANDIDATES):
             is_close: cython.bint = ranking[encoding] < (HOPELESS if self.is_provisional else CONVINCING)
-            if (
-                is_close
-                and self.ranking.tested[encoding]
-                and not self.ranking.cheap_tests[encoding * WORDS + CODE_RANGES]
-            ):
+            if is_close and self.ranking.tested[encoding] and not self.ranking.result(encoding, CODE_RANGES):
                 self.plausible |= 1 << family_of(encoding)
         return best
 

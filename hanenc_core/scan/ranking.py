@@ -43,6 +43,7 @@ WORDS: Final = 3
 TESTS: Final = 4
 
 HOPELESS: Final = 40 * NAT  # an encoding this far behind is dropped; two bad bytes alone never do it
+NEGLIGIBLE: Final = 16 * NAT  # enough when no more text will come
 CONVINCING: Final = 7 * NAT  # a thousand to one
 SLACK_PER_BYTE: Final = 10  # the most that chains, or the case of letters, make up on frequency alone
 COMMON_MARK: Final = 7 * NAT
@@ -87,6 +88,7 @@ def add_context(model: Model, data: cython.p_const_uchar, size: cython.int, hand
         handicaps[CJK_LANES + lane] = min((lanes[lane] - best) * 3 // 4 if is_latin else quoted, CONTEXT_CAP)
 
 
+@cython.freelist(4)
 @native_class
 class Ranking:
     """Running costs over any number of windows. `totals` starts at the priors, and NEVER marks a dropped encoding."""
@@ -114,43 +116,69 @@ class Ranking:
             self.totals[encoding] -= bonus
 
     @native
-    def weigh(self, data: cython.p_const_uchar, stop: cython.int, size: cython.int) -> cython.void:
-        """Adds the characters that start before `stop`; the bytes up to `size` only complete the last one."""
-        frequencies = cython.declare(cython.sint[CANDIDATES])
+    def weigh(self, data: cython.p_const_uchar, stop: cython.int, size: cython.int, margin: cython.int) -> cython.void:
+        """Adds the characters that start before `stop`; the bytes up to `size` only complete the last one.
+
+        An encoding that can't come within `margin` of the best is dropped without a test for words.
+        """
         context = cython.declare(cython.sint[LANES])
+        counts = cython.declare(cython.ushort[128])
+        seen = cython.declare(cython.uchar[128])
+        distinct: cython.int = 0
         high_bytes: cython.int = 0
         controls: cython.int = 0
+        nuls: cython.int = 0
+        ascii_cost: cython.int = 0
         at: cython.int
+        for at in range(128):
+            counts[at] = 0
         for at in range(stop):
-            high_bytes += data[at] >= 0x80
-            controls += is_control(data[at])
+            if data[at] < 0x80:
+                controls += is_control(data[at])
+                nuls += data[at] == 0
+                ascii_cost += lone_cost(self.model, data[at - 1] if at else 0, data[at])
+                continue
+            high_bytes += 1
+            counts[data[at] - 0x80] += 1
+            if counts[data[at] - 0x80] == 1:
+                seen[distinct] = data[at]
+                distinct += 1
         for at in range(LANES):
             context[at] = 0
         if high_bytes and self.any_alive(SINGLE_BYTE, CANDIDATES - 1):
             add_context(self.model, data, stop, context)
-        bar: cython.int = NEVER
+        favourite: cython.int = NO_ENCODING
         encoding: cython.int
         for encoding in range(CANDIDATES):
             self.tested[encoding] = self.totals[encoding] < NEVER and encoding != BINARY
-            if self.tested[encoding]:
-                frequencies[encoding] = self.run_cheap_tests(encoding, data, stop, size)
-                bar = min(bar, self.totals[encoding] + frequencies[encoding])
-        bar += HOPELESS + SLACK_PER_BYTE * high_bytes
+            if not self.tested[encoding]:
+                continue
+            if encoding < SINGLE_BYTE:
+                self.run_cheap_tests(encoding, data, stop, size)
+            else:
+                self.run_cheap_tests_by_byte(encoding, counts, seen, distinct, ascii_cost)
+            if favourite == NO_ENCODING or self.estimate(encoding) < self.estimate(favourite):
+                favourite = encoding
+        best: cython.int = NEVER
+        if favourite != NO_ENCODING:
+            best = self.totals[favourite] + self.run_word_test(favourite, data, stop, size, context)
+            self.totals[favourite] = best
         for encoding in range(CANDIDATES):
-            if self.tested[encoding]:
-                if self.totals[encoding] + frequencies[encoding] > bar:
+            if self.tested[encoding] and encoding != favourite:
+                if self.estimate(encoding) - SLACK_PER_BYTE * high_bytes > best + margin:
                     self.totals[encoding] = NEVER
                 else:
                     self.totals[encoding] += self.run_word_test(encoding, data, stop, size, context)
-        # Text with no control byte is never binary, however unlikely it is.
-        self.totals[BINARY] += stop * RANDOM_BYTE if controls else NEVER // 2
+                    best = min(best, self.totals[encoding])
+        # Without controls, or with controls that only separate ASCII fields, it is text however unlikely.
+        self.totals[BINARY] += stop * RANDOM_BYTE if nuls or (controls and high_bytes) else NEVER // 2
         self.fingerprints[BINARY] = 1
         self.drop_hopeless()
 
     @native
     def run_cheap_tests(
         self, encoding: cython.int, data: cython.p_const_uchar, stop: cython.int, size: cython.int
-    ) -> cython.int:
+    ) -> cython.void:
         text = cython.declare(cython.uint[TEXT])
         starts = cython.declare(cython.ushort[TEXT])
         mode: cython.uchar = self.modes[encoding]
@@ -181,11 +209,50 @@ class Ranking:
             frequency = min(frequency, mojibake_cost(self.model, text, count))
         self.totals[encoding] += wasted * WASTED_BYTE
         self.fingerprints[encoding] = fingerprint
+        self.note_tests(encoding, bad, marks, frequency)
+
+    @native
+    def run_cheap_tests_by_byte(
+        self,
+        encoding: cython.int,
+        counts: cython.p_const_ushort,
+        seen: cython.p_const_uchar,
+        distinct: cython.int,
+        ascii_cost: cython.int,
+    ) -> cython.void:
+        """In a single-byte encoding order makes no difference to these tests, so each high byte is looked up once."""
+        bad: cython.int = 0
+        frequency: cython.int = ascii_cost
+        fingerprint: cython.uint = self.fingerprints[encoding]
+        at: cython.int
+        for at in range(distinct):
+            slot: cython.uint = self.model.single_byte[encoding << 8 | seen[at]]
+            count: cython.int = counts[seen[at] - 0x80]
+            bad += count * (slot == BAD)
+            frequency += self.model.rarity[slot] + (count - 1) * lone_cost(self.model, slot, slot)
+            fingerprint = fingerprint * 1000003 + slot
+        self.fingerprints[encoding] = fingerprint
+        self.note_tests(encoding, bad, 0, frequency)
+
+    @native
+    @cython.inline
+    def note_tests(
+        self, encoding: cython.int, bad: cython.int, marks: cython.int, frequency: cython.int
+    ) -> cython.void:
         tests: cython.p_sint = self.cheap_tests + encoding * WORDS
         tests[CODE_RANGES] = bad * self.model.rarity[BAD]
         tests[PUNCTUATION] = tests[CODE_RANGES] - marks * COMMON_MARK
         tests[FREQUENCY] = frequency
-        return frequency
+
+    @native
+    @cython.inline
+    def result(self, encoding: cython.int, test: cython.int) -> cython.int:
+        return self.cheap_tests[encoding * WORDS + test]
+
+    @native
+    @cython.inline
+    def estimate(self, encoding: cython.int) -> cython.int:
+        return self.totals[encoding] + self.result(encoding, FREQUENCY)
 
     @native
     def run_word_test(
@@ -285,7 +352,7 @@ class Ranking:
             lead: cython.int = NEVER
             for rival in range(CANDIDATES):
                 if self.tested[rival] and self.fingerprints[rival] != self.fingerprints[leader]:
-                    lead = min(lead, self.cheap_tests[rival * WORDS + test] - self.cheap_tests[leader * WORDS + test])
+                    lead = min(lead, self.result(rival, test) - self.result(leader, test))
             if lead >= CONVINCING:
                 return test
         return WORDS

@@ -57,13 +57,16 @@ TRANSCODED: Final = 3 * BLOCK + LOOKAHEAD
 HELD_BACK: Final = PASSAGE + 2 * LOOKAHEAD  # so that a passage that starts in a block also ends in it
 BINARY_SHARE: Final = 8  # a document is binary when one byte in this many is
 
-_NAMES: tuple[str | None, ...] = tuple(None if name == "binary" else name for name, _, _ in ENCODINGS)
+# As C variables, these need no dictionary look-up on each call.
+_NAMES = cython.declare(tuple, tuple([None if name == "binary" else name for name, _, _ in ENCODINGS]))
+_STAGES = cython.declare(tuple, STAGES)
+_Detection = cython.declare(object, Detection)
 
 
 @cython.cfunc
 def detection_of(cascade: Cascade) -> Detection:
     confidence: cython.double = cython.cast(cython.double, cascade.confidence) / CERTAIN
-    return Detection(_NAMES[cascade.encoding], confidence, STAGES[cascade.stage], cascade.read)
+    return _Detection(_NAMES[cascade.encoding], confidence, _STAGES[cascade.stage], cascade.read)
 
 
 @native_class
@@ -193,7 +196,8 @@ class Reader:
 
     @native
     def final_encoding(self) -> cython.int:
-        if self.size == 0 or self.findings.explained_bytes[BINARY] * BINARY_SHARE > self.size:
+        is_blank: cython.bint = self.cascade.encoding == BINARY and not self.passages.page.visible_bytes
+        if is_blank or self.findings.explained_bytes[BINARY] * BINARY_SHARE > self.size:
             return BINARY
         self.findings.votes[BINARY] = -1
         return self.main_encoding()
@@ -219,7 +223,7 @@ class Reader:
         return Verdict(
             _NAMES[encoding],
             confidence,
-            STAGES[stage],
+            _STAGES[stage],
             decided_at,
             "empty" if stage == AS_EMPTY else "binary" if encoding == BINARY else "garbled" if damaged else "clean",
             LANGUAGES[page.language.likeliest(encoding)] if has_language else None,

@@ -1,0 +1,102 @@
+"""Decides how close a look a passage needs, by three tests of rising cost. Clean text seldom passes the first."""
+
+from typing import Final
+
+import cython
+
+from hanenc_core.scan.layout import BAD, CJK_LANES, MARK, NEVER, REPLACEMENT, SUSPICIOUS
+from hanenc_core.scan.misreading import NO_MISREADING, Misreader, utf8_lookalikes
+from hanenc_core.scan.native import native
+from hanenc_core.scan.tables import Model, slot_of
+
+SOUND: Final = 0
+ODD: Final = 1  # no misreading explains it, but it may be filler or nonsense
+DAMAGED: Final = 2
+
+SAMPLE: Final = 12  # characters past the alarm that a trial search sees
+
+
+@native
+@cython.inline
+def is_hole(point: cython.uint) -> cython.bint:
+    return point in (BAD, REPLACEMENT)
+
+
+@native
+@cython.inline
+def next_alarm(model: Model, text: cython.p_const_uint, at: cython.Py_ssize_t, count: cython.int) -> cython.int:
+    """Where oddities first add up to an alarm, or a pair looks like UTF-8; `count` if nowhere."""
+    oddity: cython.p_const_schar = model.oddity
+    running: cython.int = 0
+    before: cython.uint = slot_of(text[at - 1]) if at else 0
+    while at < count:
+        slot: cython.uint = slot_of(text[at])
+        running += oddity[slot]
+        running &= ~(running >> 31)  # max(running, 0), without a branch that would be mispredicted
+        if running + utf8_lookalikes(model, before, slot) * SUSPICIOUS >= SUSPICIOUS:
+            break
+        before = slot
+        at += 1
+    return at
+
+
+@native
+def word_credit(model: Model, before: cython.uint, slot: cython.uint) -> cython.int:
+    """How much likelier the character before makes this one. Repeats get none, since filler is made of them."""
+    chain: cython.uint = model.chains.get(before << 16 | slot) if before != slot else 0
+    cost: cython.int = NEVER
+    lane: cython.int
+    for lane in range(CJK_LANES if chain else 0):
+        cost = min(cost, chain >> 8 * lane & 0xFF)
+    return max(model.rarity[slot] - cost, 0)
+
+
+@native
+def stays_odd(model: Model, text: cython.p_const_uint, start: cython.int, end: cython.int) -> cython.bint:
+    """Rare characters that form a word, as in 玻璃, are not odd."""
+    running: cython.int = 0
+    at: cython.int
+    for at in range(start, end):
+        slot: cython.uint = slot_of(text[at])
+        if slot >= 0x80 and model.script[slot] < MARK:
+            return True
+        credit: cython.int = word_credit(model, slot_of(text[at - 1]), slot) if at else 0
+        credit += word_credit(model, slot, slot_of(text[at + 1])) if at + 1 < end else 0
+        running = max(running + model.oddity[slot] - credit, 0)
+        if running >= SUSPICIOUS:
+            return True
+    return False
+
+
+@native
+def suspicion(misreader: Misreader, text: cython.p_const_uint, count: cython.int) -> cython.int:
+    level: cython.int = SOUND
+    done: cython.int = 0
+    while True:
+        alarm: cython.int = next_alarm(misreader.model, text, done, count)
+        if alarm == count:
+            return level
+        start: cython.int = max(alarm - SAMPLE, done)
+        done = min(alarm + SAMPLE, count)
+        if count_holes(text + start, done - start):
+            return DAMAGED
+        if not stays_odd(misreader.model, text, start, done):
+            done = max(done - SAMPLE // 2, alarm + 1) if done < count else count
+            continue
+        level = ODD
+        start = max(start, alarm - SAMPLE // 2)
+        while start and 0x80 <= text[start - 1] < 0x3000:  # Latin-1 garbling must be decoded from its first byte
+            start -= 1
+        start -= start > 0 and text[start - 1] < 0x80
+        misreader.carries_on, misreader.is_strict = NO_MISREADING, False
+        if misreader.search(text + start, done - start, cython.NULL, cython.NULL):
+            return DAMAGED
+
+
+@native
+def count_holes(text: cython.p_const_uint, count: cython.int) -> cython.int:
+    holes: cython.int = 0
+    at: cython.int
+    for at in range(count):
+        holes += is_hole(text[at])
+    return holes
