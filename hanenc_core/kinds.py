@@ -35,7 +35,7 @@ MISREADINGS = (
         for written in ("UTF-8", *_DOUBLE_BYTE, "EUC-JP")
         if written != read and (written != "EUC-JP" or read == "gb18030")
     ),
-    Misreading("gb18030", "UTF-8", 20),
+    *(Misreading(written, "UTF-8", 20) for written in _DOUBLE_BYTE),
 )
 
 

@@ -5,6 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 BytesLike = bytes | bytearray | memoryview
+ContentType = str | None
 Status = Literal["clean", "garbled", "binary", "empty"]
 Language = Literal["zh-Hans", "zh-Hant", "ja", "ko", "other"]
 

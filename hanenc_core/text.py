@@ -12,7 +12,8 @@ Damage = tuple[int, int, int, int, int]
 
 BYTE_ORDER_MARK = "\ufeff"
 MOST_ROUNDS = 5  # each round takes off one layer of misreading
-_DEBRIS = re.compile("[\x80-\u07ff]")
+# GBK bytes that happen to be valid UTF-8: letters of other alphabets, and lone characters between two losses.
+_DEBRIS = re.compile("[\x80-\u07ff]|(?<=[\ufffd\x80-\u07ff])[^\x00-\x7f](?=[\ufffd\x80-\u07ff])")
 
 
 def decode(data: BytesLike, content_type: str | None = None, *, model: Model | None = None) -> str:

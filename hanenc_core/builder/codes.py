@@ -2,6 +2,7 @@
 
 import codecs
 import encodings.aliases
+import string
 import unicodedata
 from functools import cache
 from itertools import product
@@ -48,7 +49,8 @@ def code_page_letters() -> set[str]:
 
 def _decoded(code: bytes, number: int) -> int:
     text = decode_as(code, ENCODINGS[number].name)
-    return BAD if "\ufffd" in text or text[0] < "\x80" else ord(text[0])
+    is_error = "\ufffd" in text and code != "\ufffd".encode("gb18030")
+    return BAD if is_error or text[0] < "\x80" else ord(text[0])
 
 
 @cache
@@ -103,11 +105,15 @@ def _encoders() -> bytes:
 
 def _utf8_roles() -> Array:
     """For each code page, a high bit on the characters that are UTF-8 leads and a low bit on the continuations."""
-    roles = np.zeros(layout.SLOTS, "<u2")
+    roles = np.zeros(layout.SLOTS, "<u4")
     for number in {NUMBERS[misreading.read] for misreading in MISREADINGS} - set(range(SINGLE_BYTE)):
         for point, byte in encoder(number).items():
             shift = min(number - SINGLE_BYTE, 7)
-            roles[point] |= (1 if byte < 0xC0 else 0x100 if 0xC2 <= byte <= 0xF4 else 0) << shift
+            roles[point] |= (1 if byte < 0xC0 else 0x10000 if 0xC2 <= byte <= 0xF4 else 0) << shift
+    # Read as GBK, an accented letter is one Han character inside a Latin word. That pair has the ninth bit.
+    roles[list(string.ascii_lowercase.encode())] |= 0x100 << 16
+    accented = double_bytes(layout.GB18030)[0xC3 - 0x80 : 0xC6 - 0x80, 0x80:0xC0]
+    roles[accented] |= 0x100
     return roles
 
 

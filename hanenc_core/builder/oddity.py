@@ -44,6 +44,10 @@ def _garbled_shares(chars: Array) -> Array:
         counted = byte_shares(ENCODINGS[written].codec, chars[list(_LANES.get(written, _JAPANESE))].mean(axis=0))
         # Three-byte characters fall out of step with a double-byte reader; others stay in step.
         pairs = (counted.pairs / 3 if written == layout.UTF8 else counted.inner_pairs)[0x80:]
+        if written in (layout.GB18030, layout.EUC_JP, layout.EUC_KR):  # after a lost byte, these stay out of step
+            made = double_bytes(written)
+            out_of_step = np.outer(counted.trails, counted.leads)[0x80:]
+            shares = np.maximum(shares, np.bincount(made[made < SLOTS], out_of_step[made < SLOTS], SLOTS))
         for read in set(DOUBLE_BYTE) - {written}:
             made = double_bytes(read)
             is_changed = (made < SLOTS) & (True if written == layout.UTF8 else made != double_bytes(written))

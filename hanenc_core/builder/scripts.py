@@ -82,6 +82,7 @@ def symbol_floors() -> Array:
     floors[is_plain & (unseen_weights() > 2)] = 12.5
     floors[is_plain & in_charset("cp1252")] = 11
     floors[list(map(ord, "€£¥\xa0©®°"))] = 9  # everyday signs that the counted manuals seldom use
+    floors[0x3105:0x312A] = 10  # Bopomofo
     floors[:0x80] = np.minimum(floors[:0x80], 14)
     floors[[layout.EMOJI, layout.ASTRAL, layout.BAD, layout.CUT, layout.GAP]] = 10, 17, 18, 14, 8
     floors[[0x1B, 0xFEFF, 0xFE0F, 0x200D, layout.REPLACEMENT]] = 7, 10, 6, 8, 8

@@ -6,7 +6,7 @@ import cython
 from cython.cimports.cpython.buffer import PyBUF_SIMPLE, PyBuffer_Release, PyObject_GetBuffer
 
 from hanenc_core.model import load_model
-from hanenc_core.results import BytesLike, Detection, Verdict
+from hanenc_core.results import BytesLike, ContentType, Detection, Verdict
 from hanenc_core.scan.cascade import DECIDED, Cascade
 from hanenc_core.scan.native import native_class
 from hanenc_core.scan.reader import Reader, detection_of
@@ -49,10 +49,11 @@ def feed_reader(reader: Reader, data: object) -> None:
 
 
 @cython.cfunc
-def read_whole(data: object, content_type: str | None, model: Model | None, keeps_all: cython.bint) -> Reader:
+def read_whole(data: object, content_type: ContentType, model: Model | None, keeps_all: cython.bint) -> Reader:
     reader: Reader = Reader.__new__(Reader)
     reader.begin(chosen(model), content_type)
     reader.findings.stretches.keeps_all = reader.findings.damage.keeps_all = keeps_all
+    reader.findings.lost_tails.keeps_all = keeps_all
     if isinstance(data, str):
         reader.expect_decoded()
         data = data.encode("utf-8", "surrogatepass")
@@ -61,7 +62,7 @@ def read_whole(data: object, content_type: str | None, model: Model | None, keep
     return reader
 
 
-def detect(data: BytesLike, content_type: str | None = None, *, model: Model | None = None) -> Detection:
+def detect(data: BytesLike, content_type: ContentType = None, *, model: Model | None = None) -> Detection:
     """The encoding, from the first decisive evidence. `content_type` is the HTTP header's value."""
     cascade: Cascade = Cascade.__new__(Cascade)
     cascade.begin(chosen(model), content_type)
@@ -77,7 +78,7 @@ def detect(data: BytesLike, content_type: str | None = None, *, model: Model | N
     return detection_of(cascade)
 
 
-def analyze(data: BytesLike | str, content_type: str | None = None, *, model: Model | None = None) -> Verdict:
+def analyze(data: BytesLike | str, content_type: ContentType = None, *, model: Model | None = None) -> Verdict:
     """Encoding, language and garbling, from the whole document.
 
     A `str` is taken as already decoded: its declarations are ignored, and spans count its UTF-8 bytes.
@@ -93,7 +94,7 @@ class Detector:
     verdict: Verdict | None
     is_busy: cython.bint
 
-    def __cinit__(self, content_type: str | None = None, *, model: Model | None = None) -> None:
+    def __cinit__(self, content_type: ContentType = None, *, model: Model | None = None) -> None:
         self.reader = Reader.__new__(Reader)
         self.reader.begin(chosen(model), content_type)
 

@@ -10,6 +10,7 @@ from typing import Final
 import cython
 from cython.cimports.libc.string import memcpy, memmove
 
+from hanenc_core.results import ContentType
 from hanenc_core.scan.ascii import is_control, skip_ascii
 from hanenc_core.scan.decoding import ESCAPE
 from hanenc_core.scan.labels import after_word, named_encoding
@@ -93,7 +94,7 @@ class Cascade:
     confidence: cython.int
 
     @cython.cfunc
-    def begin(self, model: Model, content_type: str | None) -> None:
+    def begin(self, model: Model, content_type: ContentType) -> None:
         self.model = model
         self.header = self.credited = NO_ENCODING
         may_be_markup: cython.bint = True

@@ -8,6 +8,7 @@ from hanenc_core.scan.findings import Findings
 from hanenc_core.scan.language import LanguageTally
 from hanenc_core.scan.layout import (
     BAD,
+    CJK_LANES,
     CUT,
     DOUBLE_MISREADING,
     FILLER,
@@ -17,6 +18,7 @@ from hanenc_core.scan.layout import (
     HAN,
     LOST_TAIL,
     MARK,
+    MIXED,
     NAT,
     NONSENSE,
     REPLACED,
@@ -24,11 +26,12 @@ from hanenc_core.scan.layout import (
     REPLACEMENT_AS_GBK,
     TEXT,
     UNDECODABLE,
+    UTF8,
 )
 from hanenc_core.scan.misreading import MOST_MISREADINGS, NO_MISREADING, Misreader, read_in
 from hanenc_core.scan.native import native, native_class
-from hanenc_core.scan.scoring import text_cost
-from hanenc_core.scan.suspicion import DAMAGED, ODD, SOUND, is_hole, suspicion
+from hanenc_core.scan.scoring import is_private
+from hanenc_core.scan.suspicion import DAMAGED, ODD, SOUND, is_hole, oddity_in_context, suspicion
 from hanenc_core.scan.tables import Model, slot_of
 
 # Where a passage stands.
@@ -38,9 +41,12 @@ SCRIPTED: Final = 2
 
 MOST_LAYERS: Final = 3
 LEAST_FILLER: Final = 3
-# A Han character costs about 6.5 nats in prose, 9 in verse and 13 or more when drawn at random.
-NONSENSE_COST: Final = 23 * NAT // 2
-NONSENSE_EXCESS: Final = 40 * NAT
+VERSE: Final = 19 * NAT // 2  # what a character costs in the hardest sound text
+NONSENSE_EXCESS: Final = 36 * NAT
+MOST_PER_CHARACTER: Final = 6 * NAT  # so that a few very rare characters are not enough
+PUNCTUATED: Final = 8 * NAT
+RADICAL: Final = 300
+PARTICLE: Final = 2  # a character whose chains take no more than this from it nearly always ends a word
 LEAST_NONSENSE: Final = 10
 
 
@@ -62,6 +68,7 @@ class DamageFinder:
     # The last misreading found, and the character at which it ended.
     misreading: cython.int
     misread_to: cython.int
+    restored_bytes: cython.int
 
     @native
     def examine(self, first: cython.int, last: cython.int, level: cython.int, carries_on: cython.int) -> cython.void:
@@ -81,7 +88,10 @@ class DamageFinder:
         end: cython.int = first + self.misreader.last
         self.examine(first, start, suspicion(self.misreader, self.text + first, start - first), NO_MISREADING)
         kind: cython.int = self.undo_layers(number, self.text + start, end - start, self.starts + start, 1)
+        if kind >= FIRST_MISREADING and read_in[number % MOST_MISREADINGS] == self.misreader.encoding:
+            kind = MIXED  # the bytes are sound, only in another encoding than their neighbours
         self.report(kind, number, start, end)
+        self.findings.add_swelling(max(self.starts[end] - self.starts[start] - self.restored_bytes, 0), self.encoding)
         self.misreading, self.misread_to = number % MOST_MISREADINGS, end
         self.examine(end, last, suspicion(self.misreader, self.text + end, last - end), NO_MISREADING)
 
@@ -110,9 +120,11 @@ class DamageFinder:
         raw: cython.p_const_uchar = self.block + self.offset if starts else cython.NULL
         length: cython.int = self.misreader.restore(number, text, count, raw, starts, restored)
         holes: cython.int = 0
+        self.restored_bytes = 0
         at: cython.int
         for at in range(length):
             holes += restored[at] == REPLACEMENT
+            self.restored_bytes += 1 + (restored[at] >= 0x80) + (restored[at] >= 0x800 and self.encoding == UTF8)
         for at in range(count):
             holes -= is_hole(text[at]) or text[at] == ord("?")
         if holes > 0 and read_in[number % MOST_MISREADINGS] == GB18030:
@@ -122,6 +134,7 @@ class DamageFinder:
             layer < MOST_LAYERS
             and suspicion(self.misreader, restored, length) == DAMAGED
             and self.misreader.search(restored, length, cython.NULL, cython.NULL)
+            and self.misreader.last - self.misreader.first > length // 2
         ):
             first: cython.int = self.misreader.first
             self.undo_layers(
@@ -194,7 +207,7 @@ class DamageFinder:
 
     @native
     def find_nonsense(self, first: cython.int, last: cython.int) -> cython.void:
-        """Reports long unpunctuated runs of Han characters that are rare and form no words."""
+        """Reports long runs of Han characters that are typical of garbling and form no words."""
         sound_from: cython.int = first
         at: cython.int = first
         while at < last and self.place == VISIBLE:
@@ -203,28 +216,37 @@ class DamageFinder:
             running: cython.int = 0
             peak: cython.int = 0
             while at < last and running >= 0:
-                slot: cython.uint = slot_of(self.text[at])
-                is_repeat: cython.bint = at > first and self.text[at] == self.text[at - 1]
-                if self.model.script[slot] == HAN and not is_repeat:
-                    running += self.model.rarity[slot] - NONSENSE_COST
-                else:
-                    running -= NONSENSE_COST if slot < 0x80 or self.model.script[slot] == MARK else NAT
+                running += self.senselessness(at, first, last)
                 at += 1
                 if running > peak:
                     peak, end = running, at
-            if end - start >= LEAST_NONSENSE and peak > NONSENSE_EXCESS // 4:
-                excess: cython.int = text_cost(self.model, self.text + start, end - start, cython.NULL)
-                if excess - NONSENSE_COST * (end - start) > NONSENSE_EXCESS:
-                    self.accept(self.text + sound_from, start - sound_from)
-                    self.report(NONSENSE, NO_MISREADING, start, end)
-                    sound_from = end
+            if end - start >= LEAST_NONSENSE and peak > NONSENSE_EXCESS:
+                self.accept(self.text + sound_from, start - sound_from)
+                self.report(NONSENSE, NO_MISREADING, start, end)
+                sound_from = end
         self.accept(self.text + sound_from, last - sound_from)
+
+    @native
+    def senselessness(self, at: cython.int, first: cython.int, last: cython.int) -> cython.int:
+        slot: cython.uint = slot_of(self.text[at])
+        if slot < 0x80 or self.model.script[slot] == MARK:
+            return -PUNCTUATED
+        if self.model.script[slot] != HAN and not is_private(slot):
+            return -1
+        back: cython.int
+        for back in range(max(at - 3, first), at):
+            # Unicode orders Han by radical, so a list of fish or metals keeps returning to one place.
+            if self.text[back] < slot + RADICAL and slot < self.text[back] + RADICAL:
+                return -NAT
+        oddity: cython.int = oddity_in_context(self.model, self.text + first, at - first, last - first)
+        return min(oddity, self.model.rarity[slot] - VERSE, MOST_PER_CHARACTER)
 
     @native
     def find_lost_tails(self, count: cython.int) -> cython.void:
         """Read as GBK, an odd number of three-byte characters leaves a byte over, and the last comes back as `??`.
 
-        So an even number stands before the marks. After an odd number, a person typed them.
+        So an even number stands before the marks. After an odd number, a person typed them; after a particle
+        such as 吗, one may have.
         """
         run: cython.int = 0
         at: cython.int
@@ -233,6 +255,6 @@ class DamageFinder:
             if run and is_pair and (at + 2 == count or self.text[at + 2] != ord("?")):
                 if run % 2:
                     self.findings.typed_tail_count += 1
-                else:
+                elif self.model.unchained[self.text[at - 1] * CJK_LANES] > PARTICLE:
                     self.findings.add_lost_tail(self.offset + self.starts[at])
             run = run + 1 if 0x2000 <= self.text[at] < 0x10000 and self.text[at] != CUT else 0

@@ -26,6 +26,7 @@ class Findings:
     votes = cython.declare(cython.longlong[FAMILIES])
     explained_bytes = cython.declare(cython.longlong[FAMILIES])
     damaged_bytes = cython.declare(cython.longlong[FAMILIES])
+    swelling = cython.declare(cython.longlong[FAMILIES])
     passage_bytes: cython.Py_ssize_t
     question_bytes: cython.Py_ssize_t
     lost_tail_count: cython.Py_ssize_t
@@ -82,6 +83,11 @@ class Findings:
             last.end = found.end
         else:
             self.damage.append(found)
+
+    @native
+    def add_swelling(self, size: cython.int, encoding: cython.int) -> cython.void:
+        """A misreading can make text six times as long. The damaged share counts it at its true length."""
+        self.swelling[family_of(encoding)] += size
 
     @native
     def add_question_marks(self, start: cython.int, end: cython.int) -> cython.void:

@@ -3,7 +3,7 @@
 import cython
 from cython.cimports.cpython.unicode import PyUnicode_4BYTE_KIND, PyUnicode_FromKindAndData
 
-from hanenc_core.results import Verdict
+from hanenc_core.results import ContentType, Verdict
 from hanenc_core.scan.api import chosen, read_whole
 from hanenc_core.scan.decoding import decode_run
 from hanenc_core.scan.layout import BINARY, CANDIDATES, CUT, LANES, MARK, NEVER, PASSAGE, TEXT, UTF8
@@ -16,7 +16,7 @@ from hanenc_core.scan.tables import Model, slot_of
 
 
 def find_damage(
-    data: object, content_type: str | None, model: Model | None
+    data: object, content_type: ContentType, model: Model | None
 ) -> tuple[Verdict, list[tuple[int, int, int, int, int]]]:
     """The verdict, with every damaged passage as `Findings.listed` gives them."""
     reader: Reader = read_whole(data, content_type, model, True)
@@ -32,7 +32,7 @@ def undo(passage: bytes, encoding: cython.int, misreading: cython.int, model: Mo
     if len(passage) >= TEXT:
         raise ValueError("not a passage that find_damage gave")
     misreader: Misreader = Misreader.__new__(Misreader)
-    misreader.model = chosen(model)
+    misreader.model, misreader.encoding = chosen(model), encoding
     mode: cython.uchar = 0
     size: cython.int = len(passage)
     count: cython.int = decode_run(misreader.model, encoding, passage, size, size, cython.address(mode), text, starts)

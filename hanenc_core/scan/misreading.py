@@ -13,7 +13,7 @@ from hanenc_core.kinds import MISREADINGS
 from hanenc_core.scan.decoding import decode_run, write_utf8
 from hanenc_core.scan.layout import BAD, CUT, GAP, LANES, MARK, NAT, NEVER, REPLACEMENT, SINGLE_BYTE, TEXT, UTF8
 from hanenc_core.scan.native import native, native_class
-from hanenc_core.scan.scoring import frequency_cost, lone_cost, text_cost
+from hanenc_core.scan.scoring import frequency_cost, is_private, lone_cost, text_cost
 from hanenc_core.scan.tables import Model, slot_of
 
 MOST_MISREADINGS: Final = 64
@@ -46,7 +46,7 @@ for _number, _misreading in enumerate(MISREADINGS):
 @cython.inline
 def utf8_lookalikes(model: Model, before: cython.uint, slot: cython.uint) -> cython.int:
     """A bit for each code page, from SINGLE_BYTE on, in which these two are a UTF-8 lead and continuation."""
-    return model.utf8_roles[before] >> 8 & model.utf8_roles[slot]
+    return model.utf8_roles[before] >> 16 & model.utf8_roles[slot]
 
 
 @native_class
@@ -54,6 +54,7 @@ class Misreader:
     """Holds one search's inputs and its best result. The buffers are on the stack of the method that set them."""
 
     model: Model
+    encoding: cython.int  # what the raw bytes were read in
     is_strict: cython.bint  # whole runs only, as for scripts, which hold tables of odd characters
     carries_on: cython.int  # the misreading that ran up to this text, and so needs little new evidence
 
@@ -64,6 +65,8 @@ class Misreader:
 
     text: cython.p_const_uint
     count: cython.int
+    first_high: cython.int
+    last_high: cython.int
     encoded: cython.p_uchar
     owners: cython.p_ushort  # the character that each encoded byte came from
     size: cython.int
@@ -82,11 +85,14 @@ class Misreader:
         has_loss: cython.bint = False
         before: cython.uint = 0
         costs[0] = 0
+        self.first_high, self.last_high = count, 0
         at: cython.int
         for at in range(count):
             slot: cython.uint = slot_of(text[at])
             costs[at + 1] = costs[at] + lone_cost(self.model, before, slot)
             lookalikes |= utf8_lookalikes(self.model, before, slot)
+            if slot >= 0x80:
+                self.first_high, self.last_high = min(self.first_high, at), at
             has_loss |= slot == REPLACEMENT
             before = slot
         lost_width: cython.int
@@ -151,7 +157,8 @@ class Misreader:
             if read == UTF8 and 0x80 <= point < 0x800:
                 width = write_utf8(point, out + size)
                 has_codes = True
-            elif point == BAD and raw and read != UTF8:
+            elif raw and read == self.encoding and (point == BAD or (read == UTF8 and self.lies_among_bad(at))):
+                has_codes = True
                 width = starts[at + 1] - starts[at]
                 for place in range(width):
                     out[size + place] = raw[starts[at] + place]
@@ -167,6 +174,15 @@ class Misreader:
         self.owners[size] = self.count
         self.size = size
         return has_codes
+
+    @native
+    def lies_among_bad(self, at: cython.int) -> cython.bint:
+        """Then it is likely other bytes that are valid UTF-8 by accident."""
+        if at == 0 or at + 1 == self.count or self.text[at] == REPLACEMENT:
+            return False
+        return (self.text[at - 1] == BAD or self.text[max(at - 2, 0)] == BAD) and (
+            self.text[at + 1] == BAD or self.text[min(at + 2, self.count - 1)] == BAD
+        )
 
     @native
     def decode_again(self, written: cython.int, undone: cython.p_uint, places: cython.p_ushort) -> cython.int:
@@ -202,9 +218,7 @@ class Misreader:
     @native
     @cython.inline
     def edge_cost(self, at: cython.int) -> cython.int:
-        if at == 0 or at == self.count or (at == 1 and self.text[0] < 0x80):
-            return 0
-        if self.text[at] < 0x80 and at + 2 >= self.count:
+        if at <= self.first_high or at > self.last_high:
             return 0
         return EDGE_IN_RUN if self.text[at - 1] >= 0x80 and self.text[at] >= 0x80 else EDGE_AT_ASCII
 
@@ -262,15 +276,20 @@ class Misreader:
         needed: cython.int = threshold_of[number] * (1 + self.is_strict)
         if number == self.carries_on and first <= 1:
             needed = NAT
-        elif written != UTF8:
+        elif written != UTF8 and read_in[number] != UTF8:
             needed += edges
         elif read_in[number] < SINGLE_BYTE:
             needed += edges // 2
         if frequency_gain + edges < needed // 4 or (self.is_strict and runs_cut):
             return
+        public: cython.int = 0
+        at: cython.int
+        for at in range(first, last):
+            public += self.text[at] >= 0x80 and not is_private(self.text[at])
+        if not public:
+            return  # icon fonts
         chars: cython.int = 0
         lost: cython.int = 0
-        at: cython.int
         for at in range(start, end):
             chars += undone[at] >= 0x80 and self.model.script[slot_of(undone[at])] != MARK
             lost += places[at + 1] - places[at] if undone[at] == GAP else 0

@@ -207,6 +207,7 @@ class PassageReader:
         self.damage.place = VISIBLE if state <= IN_TAG else SCRIPTED if state >= IN_SCRIPT else HIDDEN
         self.damage.block, self.damage.offset, self.damage.text, self.damage.starts = data, offset, text, starts
         self.damage.encoding = self.reported_as if encoding == self.main else encoding
+        self.damage.misreader.encoding = encoding
         self.damage.misreading = NO_MISREADING
         self.damage.examine(0, count, level, self.carries_on)
         if memchr(data + offset, ord("?"), starts[count]):
@@ -233,9 +234,10 @@ class PassageReader:
         self, data: cython.p_const_uchar, stop: cython.int, size: cython.int, bad: cython.int, is_near: cython.bint
     ) -> cython.int:
         """Ranks the rivals of the main encoding on a passage that it may explain badly."""
-        is_sound_utf8: cython.bint = self.main == UTF8 and not bad and self.controls < 2
-        if is_sound_utf8 and not self.is_provisional:
-            return UTF8
+        # Valid UTF-8 is no accident, and scripts hold tables of characters that any rival may read better.
+        is_trusted: cython.bint = self.main == UTF8 or (self.main < BINARY and self.page.markup.state >= IN_SCRIPT)
+        if is_trusted and not bad and self.controls < 2 and not self.is_provisional:
+            return self.main
         if self.controls * 16 >= stop and (self.main == BINARY or (is_near and self.neighbour == BINARY)):
             self.plausible = 1 << BINARY
             return BINARY

@@ -30,6 +30,7 @@ from hanenc_core.scan.layout import (
     SYMBOL,
     TEXT,
     UTF8,
+    UTF16BE,
     UTF16LE,
 )
 from hanenc_core.scan.native import native, native_class
@@ -199,6 +200,8 @@ class Ranking:
             frequency += cost
             if slot == BAD or (slot < 0x20 and self.model.script[slot] == SYMBOL):
                 wasted += starts[at + 1] - starts[at] - 1
+            elif UTF16LE <= encoding <= UTF16BE and cost < self.model.rarity[slot] and not slot & 0x8080:
+                wasted += slot >= 0x2000  # two spaces, read as one dagger after another, are not a run of symbols
             if slot >= 0x80:
                 bad += slot == BAD
                 wasted += encoding == GB18030 and starts[at + 1] - starts[at] == 4  # seldom used, easily matched

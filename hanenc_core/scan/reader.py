@@ -11,7 +11,7 @@ from cython.cimports.libc.string import memcpy, memmove
 
 from hanenc_core.encodings import ENCODINGS
 from hanenc_core.kinds import KIND_NAMES
-from hanenc_core.results import Detection, Span, Verdict
+from hanenc_core.results import ContentType, Detection, Span, Verdict
 from hanenc_core.scan.cascade import (
     AS_BINARY,
     AS_EMPTY,
@@ -44,7 +44,7 @@ from hanenc_core.scan.layout import (
     UTF32BE,
 )
 from hanenc_core.scan.markup import Markup
-from hanenc_core.scan.misreading import NO_MISREADING, Misreader
+from hanenc_core.scan.misreading import MOST_MISREADINGS, NO_MISREADING, Misreader, written_in
 from hanenc_core.scan.native import native, native_class
 from hanenc_core.scan.page import Page
 from hanenc_core.scan.passages import PassageReader
@@ -69,6 +69,11 @@ def detection_of(cascade: Cascade) -> Detection:
     return _Detection(_NAMES[cascade.encoding], confidence, _STAGES[cascade.stage], cascade.read)
 
 
+@cython.cfunc
+def written_name(misreading: cython.int, read: cython.int) -> object:
+    return _NAMES[read if misreading == NO_MISREADING else written_in[misreading % MOST_MISREADINGS]]
+
+
 @native_class
 class Reader:
     model: Model
@@ -83,7 +88,7 @@ class Reader:
     mode: cython.uchar
 
     @cython.cfunc
-    def begin(self, model: Model, content_type: str | None) -> None:
+    def begin(self, model: Model, content_type: ContentType) -> None:
         self.model = model
         self.cascade = Cascade.__new__(Cascade)
         self.cascade.begin(model, content_type)
@@ -210,6 +215,7 @@ class Reader:
         declared: cython.int = page.markup.declared if cascade.header == NO_ENCODING else cascade.header
         text_bytes: cython.Py_ssize_t = page.visible_bytes + self.passages.hidden_bytes
         damaged: cython.Py_ssize_t = 0 if encoding == BINARY else self.findings.bytes_damaged(family_of(encoding))
+        swelling: cython.Py_ssize_t = self.findings.swelling[family_of(encoding)] if damaged else 0
         confidence: cython.double = cython.cast(cython.double, cascade.confidence) / CERTAIN
         stage: cython.int = cascade.stage
         decided_at: cython.Py_ssize_t = self.size if self.is_decoded else cascade.read
@@ -219,7 +225,7 @@ class Reader:
             confidence = round(min((explained + 1) / (self.findings.passage_bytes + 2), 0.9999), 4)
         # The label `utf-16` names either byte order when a mark follows.
         agrees: cython.bint = declared == encoding or (stage == BY_BOM and declared == UTF16LE and encoding == UTF16BE)
-        has_language: cython.bint = encoding != BINARY and page.visible_bytes > 0
+        has_language: cython.bint = encoding != BINARY and page.visible_bytes > 3 * (cascade.stage == BY_BOM)
         return Verdict(
             _NAMES[encoding],
             confidence,
@@ -230,7 +236,7 @@ class Reader:
             None if declared == NO_ENCODING else _NAMES[declared],
             bool(declared != NO_ENCODING and encoding != BINARY and not agrees),
             self.spans(encoding) if damaged else (),
-            min(cython.cast(cython.double, damaged) / max(text_bytes, 1), 1.0),
+            min(cython.cast(cython.double, damaged - swelling) / max(text_bytes - swelling, 1), 1.0),
             self.size,
         )
 
@@ -239,7 +245,7 @@ class Reader:
         found = self.findings.listed(family_of(encoding))[:MOST_SPANS]
         return tuple(
             [
-                Span(KIND_NAMES[kind], start, end, _NAMES[read] if kind == MIXED else None)
-                for start, end, kind, _, read in found
+                Span(KIND_NAMES[kind], start, end, written_name(misreading, read) if kind == MIXED else None)
+                for start, end, kind, misreading, read in found
             ]
         )

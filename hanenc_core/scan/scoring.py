@@ -23,8 +23,8 @@ from hanenc_core.scan.layout import (
 from hanenc_core.scan.native import native
 from hanenc_core.scan.tables import Model, slot_of
 
-# Rules of dashes, rows of emoji and unmodelled scripts are runs from one Unicode block: rare once, likely after.
-REPEATED: Final = 4 * NAT
+# Rules of dashes, alphabets, rows of emoji and unmodelled scripts are runs from one Unicode block: rare once, likely after.
+REPEATED: Final = 3 * NAT
 SAME_BLOCK: Final = 6 * NAT
 FOREIGN: Final = 8 * NAT  # added to a CJK character in an alphabetic language
 RANDOM_BYTE: Final = 44  # log 256
@@ -40,15 +40,22 @@ SMALL_AFTER_CAPITAL: Final = NAT // 2
 
 @native
 @cython.inline
+def is_private(point: cython.uint) -> cython.bint:
+    return 0xE000 <= point < 0xF900
+
+
+@native
+@cython.inline
 def lone_cost(model: Model, before: cython.uint, slot: cython.uint) -> cython.int:
     """A character's cost in the language that it suits best, without chains."""
     cost: cython.int = model.rarity[slot]
     if (before | slot) == 0:
         return RANDOM_BYTE  # a run of NUL is padding, and speaks neither for text nor for binary data
-    if (before ^ slot) < 0x80 and slot >= 0x80 and model.script[slot] == SYMBOL and slot != BAD and slot != CUT:
-        if slot == before and slot >= 0xA0:
+    if (before ^ slot) < 0x80 and slot >= 0xA0 and slot != BAD and slot != CUT:
+        script: cython.int = model.script[slot]
+        if slot == before + 1 or (slot == before and script != LETTER):
             return min(cost, REPEATED)
-        if slot >= 0x250 and not 0xE000 <= slot < 0xF900:
+        if script == SYMBOL and slot >= 0x250 and not is_private(slot):
             return min(cost, SAME_BLOCK)
     return cost
 

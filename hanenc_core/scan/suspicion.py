@@ -41,29 +41,36 @@ def next_alarm(model: Model, text: cython.p_const_uint, at: cython.Py_ssize_t, c
 
 
 @native
-def word_credit(model: Model, before: cython.uint, slot: cython.uint) -> cython.int:
-    """How much likelier the character before makes this one. Repeats get none, since filler is made of them."""
-    chain: cython.uint = model.chains.get(before << 16 | slot) if before != slot else 0
+def chain_cost(model: Model, before: cython.uint, slot: cython.uint) -> cython.int:
+    """The chain's cost in the language that it suits best; NEVER for one that no language has."""
+    chain: cython.uint = model.chains.get(before << 16 | slot)
     cost: cython.int = NEVER
     lane: cython.int
     for lane in range(CJK_LANES if chain else 0):
         cost = min(cost, chain >> 8 * lane & 0xFF)
-    return max(model.rarity[slot] - cost, 0)
+    return cost
+
+
+@native
+def oddity_in_context(model: Model, text: cython.p_const_uint, at: cython.int, count: cython.int) -> cython.int:
+    """Rare characters that form a word, as in 玻璃, are not odd. Repeats get no credit: filler is made of them."""
+    oddity: cython.int = model.oddity[slot_of(text[at])]
+    second: cython.int
+    for second in range(max(at, 1), min(at + 2, count)):
+        before: cython.uint = slot_of(text[second - 1])
+        slot: cython.uint = slot_of(text[second])
+        if before != slot:
+            oddity -= max(model.rarity[slot] - chain_cost(model, before, slot), 0)
+    return oddity
 
 
 @native
 def stays_odd(model: Model, text: cython.p_const_uint, start: cython.int, end: cython.int) -> cython.bint:
-    """Rare characters that form a word, as in 玻璃, are not odd."""
     running: cython.int = 0
     at: cython.int
     for at in range(start, end):
-        slot: cython.uint = slot_of(text[at])
-        if slot >= 0x80 and model.script[slot] < MARK:
-            return True
-        credit: cython.int = word_credit(model, slot_of(text[at - 1]), slot) if at else 0
-        credit += word_credit(model, slot, slot_of(text[at + 1])) if at + 1 < end else 0
-        running = max(running + model.oddity[slot] - credit, 0)
-        if running >= SUSPICIOUS:
+        running = max(running + oddity_in_context(model, text, at, end), 0)
+        if running >= SUSPICIOUS or (text[at] >= 0x80 and model.script[slot_of(text[at])] < MARK):
             return True
     return False
 
@@ -78,7 +85,9 @@ def suspicion(misreader: Misreader, text: cython.p_const_uint, count: cython.int
             return level
         start: cython.int = max(alarm - SAMPLE, done)
         done = min(alarm + SAMPLE, count)
-        if count_holes(text + start, done - start):
+        # A Han character inside a Latin word proves little alone, so the whole passage is searched for more.
+        is_in_word: cython.bint = alarm > 0 and text[alarm - 1] < 0x80 and 0x4E00 <= text[alarm] < 0xA000
+        if count_holes(text + start, done - start) or (is_in_word and misreader.model.utf8_roles[text[alarm]]):
             return DAMAGED
         if not stays_odd(misreader.model, text, start, done):
             done = max(done - SAMPLE // 2, alarm + 1) if done < count else count

@@ -32,7 +32,7 @@ class Model:
     script: cython.p_const_uchar
     rarity: cython.p_const_uchar
     oddity: cython.p_const_schar
-    utf8_roles: cython.p_const_ushort
+    utf8_roles: cython.p_const_uint
     within_script: cython.p_const_uchar
     unchained: cython.p_const_uchar
     transition: cython.p_const_uchar
@@ -61,7 +61,7 @@ class Model:
         self.script = self.table("script", SLOTS)
         self.rarity = self.table("rarity", SLOTS)
         self.oddity = cython.cast(cython.p_const_schar, self.table("oddity", SLOTS))
-        self.utf8_roles = cython.cast(cython.p_const_ushort, self.table("utf8_roles", 2 * SLOTS))
+        self.utf8_roles = cython.cast(cython.p_const_uint, self.table("utf8_roles", 4 * SLOTS))
         self.within_script = self.table("within_script", SLOTS * CJK_LANES)
         self.unchained = self.table("unchained", SLOTS * CJK_LANES)
         self.transition = self.table("transition", SCRIPTS * SCRIPTS * CJK_LANES)

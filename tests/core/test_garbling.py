@@ -1,0 +1,179 @@
+import random
+
+import pytest
+
+from hanenc_core import KINDS, analyze, repair
+from tests.core.samples import ENGLISH, FRENCH, HANS, HANT, JAPANESE, KOREAN, RUSSIAN, misread
+
+# Chosen so that no byte is lost when it is misread as GBK or Shift_JIS.
+WHOLE = "您的包裹已经到达小区门口的驿站，请在今天晚上八点之前凭取件码领取"
+REVERSIBLE = [
+    (WHOLE, "utf-8", "gb18030", "utf8-as-gbk"),
+    (HANS, "utf-8", "cp1252", "utf8-as-latin1"),
+    (HANS, "utf-8", "latin-1", "utf8-as-latin1"),
+    (HANS, "gbk", "cp1252", "gbk-as-latin1"),
+    (HANS, "gbk", "big5hkscs", "gbk-as-big5"),
+    (HANT, "big5", "gb18030", "big5-as-gbk"),
+    (HANT, "big5", "cp1252", "big5-as-latin1"),
+    (JAPANESE, "cp932", "gb18030", "sjis-as-gbk"),
+    (JAPANESE, "cp932", "cp1252", "sjis-as-latin1"),
+    (JAPANESE, "euc_jp", "cp1252", "eucjp-as-latin1"),
+    (KOREAN, "cp949", "gb18030", "euckr-as-gbk"),
+    (KOREAN, "cp949", "cp1252", "euckr-as-latin1"),
+    (FRENCH, "utf-8", "cp1252", "utf8-as-latin1"),
+    (FRENCH, "utf-8", "mac_roman", "utf8-as-codepage"),
+    (FRENCH.replace("’", "'"), "utf-8", "gbk", "utf8-as-gbk"),
+    (FRENCH, "cp1252", "latin-1", "cp1252-as-latin1"),
+    (RUSSIAN, "utf-8", "cp437", "utf8-as-codepage"),
+    (RUSSIAN, "cp1251", "cp1252", "cp1251-as-latin1"),
+]
+
+
+def kinds(data):
+    return {span.kind for span in analyze(data).spans}
+
+
+@pytest.mark.parametrize(
+    ("text", "written", "read", "kind"), REVERSIBLE, ids=[f"{row[1]}-{row[2]}" for row in REVERSIBLE]
+)
+@pytest.mark.parametrize("codec", ["utf-8", "utf-16-be"])
+def test_misread_line_is_named_placed_and_repaired(text, written, read, kind, codec):
+    before, line, after = f"{HANS}\n" * 30, misread(text, written, read), f"\n{HANS}" * 30
+    data = (before + line + after).encode(codec)
+    verdict = analyze(data)
+    (span,) = verdict.spans
+    start = len(before.encode(codec))
+    assert (verdict.status, span.kind) == ("garbled", kind)
+    assert kind in KINDS
+    assert start <= span.start < span.end <= start + len(line.encode(codec))
+    assert 0 < verdict.garbled_ratio < 0.05
+    assert repair(data) == repair(before + line + after) == before + text + after
+
+
+@pytest.mark.parametrize(("written", "read"), [("utf-8", "cp1252"), ("gbk", "cp1252"), ("gbk", "big5hkscs")])
+@pytest.mark.parametrize("lead", [0, 20, 330])
+def test_repair_inside_one_long_line(written, read, lead):
+    before = (HANS * 5)[:lead]
+    assert repair(before + misread(HANS * 40, written, read) + HANS) == before + HANS * 41
+
+
+@pytest.mark.parametrize("layers", [2, 3])
+def test_misreading_upon_misreading(layers):
+    text = HANS * 9
+    for _ in range(layers):
+        text = misread(text, "utf-8", "cp1252")
+    assert kinds(text) == {"double-misreading"}
+    assert (analyze(text).language, repair(text)) == ("zh-Hans", HANS * 9)
+
+
+@pytest.mark.parametrize("read", ["gbk", "big5hkscs", "cp932", "cp949"])
+def test_lost_bytes_are_marked_and_nothing_is_invented(read):
+    repaired = repair(misread(HANS, "utf-8", read))
+    remaining = iter(HANS)
+    assert "\ufffd" in repaired
+    assert len(repaired) > len(HANS) / 2
+    assert all(char in remaining for char in repaired.replace("\ufffd", ""))
+
+
+def test_replaced_text_is_not_guessed():
+    replaced = misread(HANS, "gbk", "utf-8")
+    assert "gbk-as-utf8" in kinds(replaced)
+    assert set(repair(replaced)) == {"\ufffd"}
+    assert "replacement-as-gbk" in kinds(misread(replaced, "utf-8", "gb18030"))
+    assert "replacement-as-gbk" in kinds(f"{HANS}\n".encode("gbk") + replaced.encode())
+
+
+RANDOM = random.Random(1)
+DAMAGE = {
+    "undecodable": HANS.encode() + b"\xff" + HANS.encode(),
+    "replacement": FRENCH.replace("è", "\ufffd").encode(),
+    "lost-tail": "用户名不能为".encode() + "空".encode()[:2] + b"?\n" + HANS.encode(),
+    "question-marks": RUSSIAN.encode("ascii", "replace"),
+    "filler": HANS.encode("gbk") + b"\xcc" * 12,
+    "nonsense": "".join(chr(RANDOM.randrange(0x4E00, 0x9FA5)) for _ in range(20)).encode(),
+}
+
+
+@pytest.mark.parametrize(("kind", "data"), DAMAGE.items(), ids=DAMAGE)
+def test_other_kinds(kind, data):
+    assert kinds(data) == {kind}
+
+
+def test_lost_byte_marks_the_rest_of_its_line():
+    data = HANS.encode("gbk")
+    assert analyze(data[:20] + data[21:] + b"\n").garbled_ratio > 0.5
+
+
+CLEAN = {
+    "icon font": '<i class="icon">\ue601\ue602\ue603</i> 首页 \ue60a\ue60b\ue60c\ue60d\ue60e\ue60f 我的 \ue4c8\ue4c7\ue4c9',
+    "emoji": "👨‍👩‍👧‍👦🎉🎉🔥❤️ 👍🏽",
+    "Han table in a script": f'<script>t="{"".join(map(chr, range(0x4E00, 0x6000)))}"</script>',
+    "GB table in a script": '<script>t="{}"</script>'.format(
+        bytes(byte for lead in range(0xB0, 0xD7) for trail in range(0xA1, 0xFF) for byte in (lead, trail)).decode("gbk")
+    ),
+    "Latin table in a script": f'<script>t="{"".join(map(chr, range(0xA0, 0x250)))}"; r=/\ufffd/g</script>',
+    "alphabets": "ÀÁÂÃÄÅÆÇÈÉÊËÌÍÎÏ àáâãäåæçèéêë АБВГДЕЁЖЗИЙКЛМНОП αβγδεζηθ",
+    "capitals before quotes": "«ÉTÉ» et «CAFÉ»… IRMÃ” MAÇÃ… „groß“ weiß… Ні, Рівне і «Ті»",
+    "boxes": "╔══╦══╗\n╠══╬══╣\n├─┬─┤│▒▒▓█│└┴┘",
+    "other scripts": "नमस्ते दुनिया\nგამარჯობა მსოფლიო\nབཀྲ་ཤིས་བདེ་ལེགས།\nСәлеметсіз бе, қазақша\nἘν ἀρχῇ ἦν",
+    "vowel points": "مَرْحَبًا بِالْعَالَمِ\nשָׁלוֹם עוֹלָם",
+    "chat": "ㅋㅋㅋㅋㅋ ㅠㅠ 진짜 웃기다\nㄅㄆㄇㄈ\n(ﾉ◕ヮ◕)ﾉ*:･ﾟ✧ ｷﾀ━(ﾟ∀ﾟ)━! ( ͡° ͜ʖ ͡°)",
+    "fish": "鮪鰹鯖鰯鰤鯛鰈鮃鰻鱧鱈鮭鱒鮎鰆",
+    "elements": "氢氦锂铍硼碳氮氧氟氖钠镁铝硅磷硫氯氩钾钙钪钛钒铬锰铁钴镍铜锌镓锗砷硒溴氪铷锶钇锆铌钼锝钌铑钯银镉铟锡锑碲碘氙",
+    "surnames": "赵钱孙李周吴郑王冯陈褚卫蒋沈韩杨朱秦尤许何吕施张孔曹严华金魏陶姜戚谢邹喻柏水窦章云苏潘葛奚范彭郎",
+    "typed questions": "你是谁啊??\n真的假的??\n怎么回事??\nWhat???? Really????? a ?? b",
+    "full width": "２００９．９．１４午前８時３０分 ＡＢＣ①②③",
+}
+
+
+@pytest.mark.parametrize("text", CLEAN.values(), ids=CLEAN)
+def test_odd_but_clean(text):
+    assert repair(text) == text
+    assert analyze(text.encode()).status == "clean"
+    assert analyze(f"{HANS}\n{text}".encode("gb18030")).status == "clean"
+
+
+@pytest.mark.parametrize(
+    ("text", "main", "other", "encoding"),
+    [
+        (HANS, "utf-8", "gbk", "gb18030"),
+        (HANS, "gbk", "utf-8", "UTF-8"),
+        (HANT, "gbk", "big5", "Big5"),
+        (JAPANESE, "euc_jp", "cp932", "Shift_JIS"),
+        (FRENCH, "utf-8", "cp1252", "windows-1252"),
+        (RUSSIAN, "cp1251", "utf-8", "UTF-8"),
+    ],
+)
+@pytest.mark.parametrize("copies_before", [0, 3, 100])
+def test_mixed_encodings(text, main, other, encoding, copies_before):
+    before, comment, after = f"<p>{text}</p>" * copies_before + "<!-- ", text, " -->" + f"<p>{text}</p>" * 50
+    data = before.encode(main) + comment.encode(other) + after.encode(main)
+    verdict = analyze(data)
+    (span,) = verdict.spans
+    assert (span.kind, span.encoding) == ("mixed-encoding", encoding)
+    assert abs(span.start - len(before.encode(main))) <= 3
+    assert repair(data) == before + comment + after
+
+
+@pytest.mark.parametrize(("main", "other"), [("utf-8", "gbk"), ("gbk", "utf-8")])
+def test_mixed_inside_a_line(main, other):
+    assert repair(HANS[:20].encode(main) + HANS[20:40].encode(other) + HANS[40:].encode(main)) == HANS
+
+
+def test_weak_passage_borrows_from_its_neighbours():
+    items = ["<li>是</li>", f"<li>{HANS}</li>", "<li>啊</li>"]
+    data = f"<p>{HANS * 3}</p>".encode() + "".join(items).encode("gbk")
+    assert repair(data) == f"<p>{HANS * 3}</p>" + "".join(items)
+
+
+def test_majority_overrules_the_early_exit():
+    verdict = analyze(f"{HANS}\n".encode() + f"{HANS}\n".encode("gbk") * 300)
+    assert (verdict.encoding, verdict.stage) == ("gb18030", "majority")
+    assert [(span.start, span.encoding) for span in verdict.spans] == [(0, "UTF-8")]
+
+
+def test_verdict_lists_a_hundred_spans_and_repair_mends_all():
+    line = f"{ENGLISH}\n{misread(HANS, 'gbk', 'cp1252')}\n"
+    assert len(analyze(line * 250).spans) == 100
+    assert analyze(line * 250).garbled_ratio == pytest.approx(analyze(line).garbled_ratio)
+    assert repair(line * 250) == f"{ENGLISH}\n{HANS}\n" * 250
