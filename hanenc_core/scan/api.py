@@ -94,9 +94,11 @@ class Detector:
     verdict: Verdict | None
     is_busy: cython.bint
 
-    def __cinit__(self, content_type: ContentType = None, *, model: Model | None = None) -> None:
-        self.reader = Reader.__new__(Reader)
-        self.reader.begin(chosen(model), content_type)
+    def __init__(self, content_type: ContentType = None, *, model: Model | None = None) -> None:
+        self.check_idle()
+        reader: Reader = Reader.__new__(Reader)
+        reader.begin(chosen(model), content_type)
+        self.reader, self.verdict = reader, None
 
     def feed(self, chunk: BytesLike) -> Detection | None:
         """Reads the next chunk. Gives the detection from the moment that it is decided, and None until then."""

@@ -4,7 +4,7 @@ Blocks fill at fixed offsets, and the cascade has seen exactly a block's bytes w
 on the bytes alone, never on where the caller cut them.
 """
 
-from typing import Final
+from typing import Any, Final
 
 import cython
 from cython.cimports.libc.string import memcpy, memmove
@@ -70,7 +70,7 @@ def detection_of(cascade: Cascade) -> Detection:
 
 
 @cython.cfunc
-def written_name(misreading: cython.int, read: cython.int) -> object:
+def written_name(misreading: cython.int, read: cython.int) -> Any:
     return _NAMES[read if misreading == NO_MISREADING else written_in[misreading % MOST_MISREADINGS]]
 
 

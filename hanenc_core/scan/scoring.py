@@ -23,7 +23,7 @@ from hanenc_core.scan.layout import (
 from hanenc_core.scan.native import native
 from hanenc_core.scan.tables import Model, slot_of
 
-# Rules of dashes, alphabets, rows of emoji and unmodelled scripts are runs from one Unicode block: rare once, likely after.
+# Rules, alphabets, rows of emoji and unmodelled scripts are runs from one Unicode block: rare once, likely after.
 REPEATED: Final = 3 * NAT
 SAME_BLOCK: Final = 6 * NAT
 FOREIGN: Final = 8 * NAT  # added to a CJK character in an alphabetic language

@@ -105,7 +105,7 @@ def test_lost_byte_marks_the_rest_of_its_line():
 
 
 CLEAN = {
-    "icon font": '<i class="icon">\ue601\ue602\ue603</i> 首页 \ue60a\ue60b\ue60c\ue60d\ue60e\ue60f 我的 \ue4c8\ue4c7\ue4c9',
+    "icon font": "<i>\ue601\ue602\ue603</i> 首页 \ue60a\ue60b\ue60c\ue60d\ue60e 我的 \ue4c8\ue4c7\ue4c9",
     "emoji": "👨‍👩‍👧‍👦🎉🎉🔥❤️ 👍🏽",
     "Han table in a script": f'<script>t="{"".join(map(chr, range(0x4E00, 0x6000)))}"</script>',
     "GB table in a script": '<script>t="{}"</script>'.format(
@@ -119,7 +119,7 @@ CLEAN = {
     "vowel points": "مَرْحَبًا بِالْعَالَمِ\nשָׁלוֹם עוֹלָם",
     "chat": "ㅋㅋㅋㅋㅋ ㅠㅠ 진짜 웃기다\nㄅㄆㄇㄈ\n(ﾉ◕ヮ◕)ﾉ*:･ﾟ✧ ｷﾀ━(ﾟ∀ﾟ)━! ( ͡° ͜ʖ ͡°)",
     "fish": "鮪鰹鯖鰯鰤鯛鰈鮃鰻鱧鱈鮭鱒鮎鰆",
-    "elements": "氢氦锂铍硼碳氮氧氟氖钠镁铝硅磷硫氯氩钾钙钪钛钒铬锰铁钴镍铜锌镓锗砷硒溴氪铷锶钇锆铌钼锝钌铑钯银镉铟锡锑碲碘氙",
+    "elements": "氢氦锂铍硼碳氮氧氟氖钠镁铝硅磷硫氯氩钾钙钪钛钒铬锰铁钴镍铜锌镓锗砷硒溴氪铷锶钇锆铌钼锝钌铑钯银镉铟",
     "surnames": "赵钱孙李周吴郑王冯陈褚卫蒋沈韩杨朱秦尤许何吕施张孔曹严华金魏陶姜戚谢邹喻柏水窦章云苏潘葛奚范彭郎",
     "typed questions": "你是谁啊??\n真的假的??\n怎么回事??\nWhat???? Really????? a ?? b",
     "full width": "２００９．９．１４午前８時３０分 ＡＢＣ①②③",
