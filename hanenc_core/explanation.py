@@ -3,10 +3,12 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterator
+from itertools import islice
 
 from msgspec import Struct
 
 from hanenc_core.encodings import ENCODINGS, decode_as
+from hanenc_core.markup import declarations
 from hanenc_core.results import BytesLike, Detection, Span, Verdict
 from hanenc_core.scan._compiled import Model, analyze, detect, find_damage, rank
 from hanenc_core.scan.layout import NAT, PASSAGE
@@ -19,9 +21,7 @@ _WINDOW, _HISTORY = 256, 96  # as the detector's first window
 _EXCLUSIVE_BYTES = 4
 _WIDE = ("UTF-16", "UTF-32")
 _STATEFUL = ("ISO-2022", "HZ")
-# The patterns are compiled on first use, to keep `import hanenc_core` fast.
 _TELLING_BYTE = rb"[^\t\n\v\f\r\x1b -\x7f]"
-_DECLARATION = rb"(?i)<!--.*?(?:-->|$)|(<(?:meta\s[^<>]{0,200}?charset|\?xml\s[^<>]{0,200}?encoding)\s*=[^<>]{0,200}>)"
 
 
 class Excerpt(Struct, frozen=True):
@@ -107,10 +107,9 @@ def _clues(data: bytes, verdict: Verdict, early: Detection, model: Model | None)
     end = early.decided_at
     if early.stage == "bom":
         yield clue("bom", 0, len(BYTE_ORDER_MARK.encode(encoding)))
-    if verdict.declared:
-        tags = (tag for tag in re.finditer(_DECLARATION, data, re.DOTALL) if tag[1])
-        if (tag := next(tags, None)) and (named := analyze(tag[1], model=model).declared):
-            yield clue("declaration", *tag.span(), named)
+    for tag, _ in islice(declarations(data.decode("latin-1")), 1) if verdict.declared else ():
+        if named := analyze(data[tag], model=model).declared:
+            yield clue("declaration", tag.start, tag.stop, named)
     if encoding.startswith(_STATEFUL):
         if escape := re.search(rb"\x1b(?:\$[()]?[@-Z]|\(I)|~\{", data):
             yield clue("escape", *escape.span())

@@ -14,6 +14,11 @@ COMMANDS = (
     "detect",
     "send",
     "explain",
+    "convert",
+    "train",
+    "cluster",
+    "index",
+    "search",
 )
 
 

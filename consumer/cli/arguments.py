@@ -20,6 +20,8 @@ AsJson = Annotated[bool, typer.Option("--json", help="Write JSON, one object a l
 ContentType = Annotated[
     str | None, typer.Option(help="The Content-Type that the files were served with, as in 'text/html; charset=gbk'.")
 ]
+IndexPath = Annotated[Path, typer.Option("--index", envvar="HANENC_INDEX", help="The index file.")]
+DEFAULT_INDEX = Path("hanenc.index")
 Jobs = Annotated[int | None, typer.Option("--jobs", "-j", min=1, help="Processes to use. Default: one for each core.")]
 
 

@@ -1,6 +1,5 @@
 """`hanenc detect`."""
 
-import os
 import sys
 from collections import Counter
 from typing import Annotated
@@ -28,7 +27,7 @@ def detect(
 
     Example: hanenc detect --json saved-pages/ crawl.warc.gz > verdicts.jsonl
     """
-    from consumer.files.output import standard_output
+    from consumer.files.output import standard_output, wants_colour
     from consumer.files.parallel import cores, map_documents
     from consumer.files.progress import Progress
     from consumer.files.verdicts import HEADING, Kind, Lines, summary
@@ -36,11 +35,10 @@ def detect(
 
     if check and judging.depth != "full":
         raise typer.BadParameter("--check needs --depth full, which looks for garbling")
-    on_terminal = sys.stdout.isatty()
-    lines = Lines(judging, as_json, coloured=on_terminal and not os.environ.get("NO_COLOR"))
+    lines = Lines(judging, as_json, coloured=wants_colour())
     kinds: Counter[Kind] = Counter()
     with standard_output() as output, Progress("Judging", paths, not quiet) as progress:
-        write = progress.above_bar(output) if on_terminal else output.write
+        write = progress.above_bar(output) if output.isatty() else output.write
         for line, kind in progress.follow(map_documents(lines, walk(paths), content_type, jobs or cores(), 8 * MIB)):
             write(line if kinds or as_json else HEADING + line)
             kinds[kind] += 1

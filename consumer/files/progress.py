@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, BinaryIO, Self, TypeVar
 
 from consumer.files.output import note
-from consumer.files.walk import File, Problem, walk
+from consumer.files.walk import File, Problem, name_of, walk
 
 if TYPE_CHECKING:
     from rich.progress import Progress as Bar
@@ -55,7 +55,7 @@ class Progress:
 
     def report(self, problem: Problem) -> None:
         self.problems += 1
-        note(f"{problem.name}: {problem.cause}")
+        note(f"{name_of(problem.path, problem.number)}: {problem.cause}")
 
     def advance(self, size: int) -> None:
         self._done += size

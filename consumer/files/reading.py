@@ -17,7 +17,7 @@ from consumer.documents.decompress import PIECE, Decompressor, too_large
 from consumer.documents.document import Document
 from consumer.errors import Rejection
 from consumer.files.pieces import as_file
-from consumer.files.walk import STANDARD_INPUT, File, Problem
+from consumer.files.walk import STANDARD_INPUT, File, Problem, name_of
 
 T = TypeVar("T")
 
@@ -39,7 +39,7 @@ class Found(Struct):
 
     @property
     def name(self) -> str:
-        return self.file.name if self.number is None else f"{self.file.name}#{self.number}"
+        return name_of(self.file.path, self.number)
 
     def content(self, max_bytes: int) -> bytes:
         """The whole body, decompressed. Raises `Rejection`."""
@@ -94,11 +94,11 @@ def results_of(work: Callable[[Found], T], file: File, content_type: str | None)
             try:
                 result: T | Problem = work(found)
             except Rejection as why:
-                result = Problem(found.name, why.detail)
+                result = Problem(file.path, why.detail, found.number)
             yield result, found.position - done
             done = found.position
     except FAULTS as error:
-        yield Problem(file.name, cause_of(error)), max((file.size or 0) - done, 0)
+        yield Problem(file.path, cause_of(error)), max((file.size or 0) - done, 0)
 
 
 def cause_of(error: BaseException) -> str:

@@ -16,21 +16,20 @@ class File(Struct, gc=False):
     """None for a pipe, which can be read only once, and only by this process."""
     modified_ns: int = 0
 
-    @property
-    def name(self) -> str:
-        return name_of(self.path)
-
 
 class Problem(Struct, gc=False):
     """An input that could not be used. It never stops the others."""
 
-    name: str
+    path: str
     cause: str
+    number: int | None = None
+    """Which of an archive's documents, if the others could be used."""
 
 
-def name_of(path: str) -> str:
-    """The path as valid Unicode. Folders from old Chinese archives often have names in GBK."""
-    return path if path.isascii() else os.fsencode(path).decode("utf-8", "backslashreplace")
+def name_of(path: str, number: int | None = None) -> str:
+    """What a file, or an archive's document, is called. It is valid Unicode, though the path may be in GBK, say."""
+    name = path if path.isascii() else os.fsencode(path).decode("utf-8", "backslashreplace")
+    return name if number is None else f"{name}#{number}"
 
 
 def walk(paths: Iterable[str]) -> Iterator[File | Problem]:
@@ -54,4 +53,4 @@ def _visit(path: str, is_given: bool = False) -> Iterator[File | Problem]:
         elif is_given:
             yield File(path)
     except OSError as error:
-        yield Problem(name_of(path), error.strerror or str(error))
+        yield Problem(path, error.strerror or str(error))

@@ -62,7 +62,7 @@ class Upload:
                     self._progress.advance(found.position - done)
                     done = found.position
         except FAULTS as error:
-            return Problem(file.name, cause_of(error))
+            return Problem(file.path, cause_of(error))
         return None
 
     async def _send_document(self, found: Found) -> None:

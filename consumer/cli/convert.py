@@ -1,0 +1,81 @@
+"""`hanenc convert`."""
+
+import re
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from consumer.cli.arguments import DAMAGE_FOUND, SOME_FAILED, ContentType, Jobs, Reading
+from consumer.cli.options import with_settings
+from consumer.settings import MIB
+
+_CONTROLS = r"\r(?!\n)|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]"
+
+
+@with_settings
+def convert(
+    reading: Reading,
+    paths: Annotated[list[str], typer.Argument(metavar="PATH...", help="Files and folders; - is standard input.")],
+    repair: Annotated[bool, typer.Option("--repair", help="Also undo garbling and mixed encodings.")] = False,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="The file to write, or a folder for several files.")
+    ] = None,
+    in_place: Annotated[
+        bool, typer.Option("--in-place", help="Replace each file, unless that risks its text.")
+    ] = False,
+    force: Annotated[
+        bool, typer.Option("--force", help="Replace existing output, or with --in-place, a file with a warning.")
+    ] = False,
+    bom: Annotated[bool, typer.Option("--bom", help="Start with a byte order mark, as Excel needs.")] = False,
+    check: Annotated[bool, typer.Option("--check", help="Exit with 3 if characters are lost or garbled.")] = False,
+    content_type: ContentType = None,
+    jobs: Jobs = None,
+) -> None:
+    """Write documents as UTF-8, correcting the charset that HTML and XML declare.
+
+    The text goes to standard output unless you say where. Lost characters are reported on standard error.
+
+    Example: hanenc convert --repair old.html --output new.html
+    """
+    from consumer.files.converting import Converter
+    from consumer.files.output import counted, note, safe, standard_output
+    from consumer.files.parallel import cores, map_documents
+    from consumer.files.progress import Progress
+    from consumer.files.walk import walk
+
+    are_many = len(paths) > 1 or Path(paths[0]).is_dir()
+    if in_place and output:
+        raise typer.BadParameter("give --output or --in-place, not both")
+    if are_many and not (in_place or output):
+        raise typer.BadParameter("several files need --output FOLDER or --in-place")
+    if are_many and output:
+        _check_apart(output, paths)
+    roots = tuple(paths) if are_many or (output and output.is_dir()) else None
+    converter = Converter(reading.judging, repair, bom, force, in_place, output, roots)
+    converted = damaged = 0
+    with standard_output() as standard, Progress("Converting", paths, are_many) as progress:
+        for done in progress.follow(map_documents(converter, walk(paths), content_type, jobs or cores(), 2 * MIB)):
+            if done.data and standard.isatty():
+                done.data = re.sub(_CONTROLS, lambda control: safe(control[0]), done.data.decode()).encode()
+            standard.write(done.data or b"")
+            standard.flush()
+            for warning in done.warnings:
+                note(f"{done.name}: {warning}")
+            converted += 1
+            damaged += done.is_damaged
+    if are_many:
+        note(f"converted {counted(converted, 'file')}, {damaged:,} with damage; {progress.problems:,} not converted")
+    raise typer.Exit(SOME_FAILED if progress.problems else DAMAGE_FOUND if check and damaged else 0)
+
+
+def _check_apart(output: Path, paths: list[str]) -> None:
+    """No output may land on an input or on another output, whatever --force says."""
+    target, inputs = output.resolve(), [Path(path).resolve() for path in paths]
+    names = [Path(path).resolve().name if Path(path).is_dir() else Path(path).name for path in paths]
+    outputs = {target / name for name in names} if len(paths) > 1 else {target}
+    places = {place for path in inputs for place in (path, *path.parents)}
+    if outputs & places or {target, *target.parents} & set(inputs):
+        raise typer.BadParameter("--output overlaps the input: choose another folder, or use --in-place")
+    if len(set(names)) < len(names):
+        raise typer.BadParameter("two inputs have the same name, and would share one output: give their common folder")

@@ -1,0 +1,45 @@
+"""`hanenc index`."""
+
+from typing import Annotated
+
+import typer
+
+from consumer.cli.arguments import DEFAULT_INDEX, SOME_FAILED, ContentType, IndexPath, Jobs, Reading
+from consumer.cli.options import with_settings
+from consumer.errors import UserError
+
+
+@with_settings
+def index(
+    reading: Reading,
+    paths: Annotated[list[str], typer.Argument(metavar="PATH...", help="Files, folders and WARC archives.")],
+    index_path: IndexPath = DEFAULT_INDEX,
+    visible: Annotated[bool, typer.Option("--visible", help="Of HTML and XML, index only the visible text.")] = False,
+    content_type: ContentType = None,
+    jobs: Jobs = None,
+) -> None:
+    """Index the decoded, repaired text of documents for hanenc search. Run it again to take in changes.
+
+    Example: hanenc index archive/
+    """
+    from consumer.files.indexing import Preparer, Update
+    from consumer.files.output import counted, note, safe
+    from consumer.files.parallel import cores
+    from consumer.files.progress import Progress
+    from consumer.files.texts import TextReader
+    from consumer.files.walk import name_of
+    from hanenc_core.index import Index, IndexFileError, can_mark_words
+
+    preparer = Preparer(TextReader(reading.judging, repairing=True, visible_only=visible), can_mark_words())
+    try:
+        with Index.open(index_path, writing=True) as stored, Progress("Indexing", paths) as progress:
+            update = Update(stored, index_path, preparer, content_type)
+            update.run(paths, jobs or cores(), progress)
+    except IndexFileError as error:
+        raise UserError(safe(str(error))) from None
+    others = f"{counted(update.unchanged, 'file')} unchanged, {update.removed:,} removed"
+    print(f"Indexed {counted(update.indexed, 'document')} in {safe(name_of(str(index_path)))}; {others}")
+    if not preparer.mark_words:
+        note("only substrings can be searched. For words, prefixes and suffixes, run pip install '.[words]' in a clone")
+    if progress.problems:
+        raise typer.Exit(SOME_FAILED)

@@ -1,0 +1,52 @@
+"""A document rewritten for UTF-8, with an account of what that cost."""
+
+from msgspec import Struct
+
+from hanenc_core.encodings import decode_as
+from hanenc_core.markup import declarations, declaring_utf8, is_markup
+from hanenc_core.results import BytesLike, Verdict
+from hanenc_core.scan._compiled import Model, analyze
+from hanenc_core.text import BYTE_ORDER_MARK, repair
+
+_REPLACEMENT = "\N{REPLACEMENT CHARACTER}"
+
+
+class Conversion(Struct, frozen=True):
+    text: str
+    verdict: Verdict
+    """On the original."""
+    lost: int
+    """How many more U+FFFD the text has than the original spelt out."""
+    is_garbled: bool
+    """Whether damage remains."""
+
+
+def convert(
+    data: BytesLike,
+    content_type: str | None = None,
+    *,
+    repairing: bool = False,
+    is_page: bool = False,
+    model: Model | None = None,
+) -> Conversion:
+    """The text, with the declarations of HTML and XML corrected. Raises ValueError for binary data.
+
+    `is_page` says that it is markup even if it does not open with a tag.
+    """
+    data = bytes(data)
+    verdict = analyze(data, content_type, model=model)
+    if verdict.status == "binary":
+        raise ValueError("it is binary data, not text")
+    encoding, is_garbled = verdict.encoding or "UTF-8", verdict.status == "garbled"
+    decoded = decode_as(data, encoding)
+    text = decoded.removeprefix(BYTE_ORDER_MARK)
+    if repairing and is_garbled:
+        text = repair(data, content_type, model=model)
+        is_garbled = analyze(text, content_type, model=model).status == "garbled"
+    if is_page or is_markup(text):
+        text = declaring_utf8(text)
+        if decoded.startswith(BYTE_ORDER_MARK) and not text.startswith("<?xml") and not any(declarations(text)):
+            text = BYTE_ORDER_MARK + text  # it is all that tells a browser the encoding
+    is_unicode = encoding.startswith(("UTF", "gb18030"))
+    spelt_out = data.count(_REPLACEMENT.encode(encoding)) if is_unicode and _REPLACEMENT in text else 0
+    return Conversion(text, verdict, max(text.count(_REPLACEMENT) - spelt_out, 0), is_garbled)
