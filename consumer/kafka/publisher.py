@@ -14,6 +14,7 @@ from consumer.stream.outbox import Outbox
 log = logging.getLogger(__name__)
 
 _MAX_OUTBOX_BYTES = 8 << 20
+_LINGER = 0.02  # seconds between deliveries while one fetch is being judged, since each has a fixed cost
 
 
 class Publisher:
@@ -26,20 +27,21 @@ class Publisher:
         self._work = asyncio.Event()
         self._waiters: list[asyncio.Event] = []
         self._taken = asyncio.Event()
+        self._taken_at = 0.0
 
     async def run(self) -> None:
         while True:
             await self._work.wait()
             self._work.clear()
             waiters, self._waiters = self._waiters, []
-            mail, began = self.outbox.take(), time.monotonic()
+            mail, self._taken_at = self.outbox.take(), time.monotonic()
             self._taken.set()
             if mail.verdicts:
                 await self.sender.deliver(self._topics.output_topic, mail.verdicts)
             if mail.quarantined and self._topics.quarantine_topic:
                 await self.sender.deliver(self._topics.quarantine_topic, mail.quarantined)
             if mail.verdicts or mail.ignored_chunks:
-                self._metrics.count(mail, time.monotonic() - began)
+                self._metrics.count(mail, time.monotonic() - self._taken_at)
             if not self._health.publishing:
                 self._health.publishing = True
                 log.info("publishing works again")
@@ -47,9 +49,9 @@ class Publisher:
             for waiter in waiters:
                 waiter.set()
 
-    async def make_room(self) -> None:
+    async def make_room(self, more_coming: bool) -> None:
         """Have the outbox sent, and let other tasks run. As backpressure, wait while the outbox is full."""
-        if self.outbox:
+        if self.outbox and (not more_coming or self.full or time.monotonic() > self._taken_at + _LINGER):
             self._work.set()
         await asyncio.sleep(0)
         while self.full:

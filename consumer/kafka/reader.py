@@ -21,7 +21,7 @@ from consumer.stream.pipeline import Pipeline
 log = logging.getLogger(__name__)
 
 POLL_MS = 100
-_TURN = 0.005  # seconds of judging before heartbeats, fetches and deliveries get theirs
+_TURN = 0.001  # seconds of judging before other tasks get theirs; a fetch or a delivery takes about ten turns
 _CALL_TIMEOUT = 10
 _COMMIT_INTERVAL = 1
 
@@ -98,14 +98,14 @@ class Reader(ConsumerRebalanceListener):  # type: ignore[misc]
         for _ in self._work(assignment, fetched):
             if time.monotonic() > turn_ends or self._publisher.full:
                 self._health.beat()
-                await self._publisher.make_room()
+                await self._publisher.make_room(more_coming=True)
                 if not assignment.active:
                     return
                 turn_ends = time.monotonic() + _TURN
         if fetched or self._fetches_arrive(assignment):
             self._health.beat()
         assignment.pipeline.assembler.expire()
-        await self._publisher.make_room()
+        await self._publisher.make_room(more_coming=False)
 
     async def _fetch(self) -> dict[TopicPartition, list[Batch]]:
         try:
