@@ -38,7 +38,8 @@ def _root(
 
 def main(arguments: list[str] | None = None) -> None:
     arguments = (sys.argv[1:] if arguments is None else arguments) or ["--help"]
-    app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, callback=_root)
+    # Plain help, because at 80 columns rich's tables cut the names of flags and variables short.
+    app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False, callback=_root)
     for name in arguments[:1] if arguments[0] in COMMANDS else COMMANDS:
         app.command(name)(getattr(import_module(f"consumer.cli.{name}"), name))
     try:

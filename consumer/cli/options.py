@@ -27,23 +27,25 @@ def with_settings(command: Callable[..., None]) -> Callable[..., None]:
         command(**values)
 
     flat = [p.replace(kind=p.KEYWORD_ONLY) for p in parameters if p.name not in groups]
-    flat += [_parameter(f, group.__name__) for group in groups.values() for f in dataclasses.fields(group)]
+    flat += [_parameter(f) for group in groups.values() for f in dataclasses.fields(group)]
     wrapper.__signature__ = inspect.Signature(flat)  # type: ignore[attr-defined]
     wrapper.__annotations__ = {p.name: p.annotation for p in flat}
     return wrapper
 
 
-def _parameter(field: dataclasses.Field[Any], panel: str) -> inspect.Parameter:
+def _parameter(field: dataclasses.Field[Any]) -> inspect.Parameter:
     kind: Any = field.type
     default, details = field.default, dict(field.metadata)
     if kind is Size:
         bounds = details.pop("min"), details.pop("max", math.inf)
         details |= {"parser": functools.partial(_size, *bounds), "metavar": "SIZE"}
         kind, default = int, f"{default >> 20}MiB"  # type: ignore[operator]
+    elif kind is float:
+        details["metavar"] = "SECONDS"
     elif kind == tuple[str, ...]:
-        kind, default = list[str] | None, None
+        kind, default, details["metavar"] = list[str] | None, None, "NAME"
     flag = "--" + field.name.replace("_", "-")
-    option = typer.Option(flag, envvar=f"HANENC_{field.name.upper()}", rich_help_panel=panel, **details)
+    option = typer.Option(flag, envvar=f"HANENC_{field.name.upper()}", **details)
     return inspect.Parameter(
         field.name,
         inspect.Parameter.KEYWORD_ONLY,

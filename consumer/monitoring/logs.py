@@ -41,10 +41,18 @@ class _Repeats(logging.Filter):
         return True
 
 
+def _demote_client_errors(record: logging.LogRecord) -> bool:
+    """aiokafka calls each retry an error, even on a healthy new cluster. What stays wrong, the service reports."""
+    if record.name.startswith("aiokafka"):
+        record.levelno, record.levelname = logging.WARNING, "WARNING"
+    return True
+
+
 def configure(level: str) -> None:
     handler = logging.StreamHandler()
     for_people = logging.Formatter("%(asctime)s %(levelname)-7s %(message)s", "%H:%M:%S")
     handler.setFormatter(for_people if sys.stderr.isatty() else _Json())
+    handler.addFilter(_demote_client_errors)
     handler.addFilter(_Repeats())
     logging.basicConfig(level=level.upper(), handlers=[handler], force=True)
     logging.getLogger("aiokafka").setLevel(logging.CRITICAL)  # it would bury the one line that says why a start failed

@@ -51,15 +51,15 @@ class WaitingRoom:
     def overflow(self) -> Iterator[tuple[Name, Rejection]]:
         """Documents to reject until the limits hold. The longest silent go first, being the likeliest abandoned."""
         count, memory = self._limits.max_unfinished, self._limits.max_unfinished_bytes
-        while len(self) > count or self.memory > memory:
-            if len(self) > count:
-                why = Rejection(Reason.TOO_MANY_UNFINISHED, f"unfinished documents passed --max-unfinished ({count})")
-            else:
-                detail = f"unfinished documents passed --max-unfinished-bytes ({memory} bytes)"
-                why = Rejection(Reason.UNFINISHED_TOO_LARGE, detail)
-            name = next(iter(self._waits))
-            self.leave(name)
-            yield name, why
+        while len(self) > count:
+            self.leave(name := next(iter(self._waits)))
+            yield name, Rejection(Reason.TOO_MANY_UNFINISHED, f"unfinished documents passed --max-unfinished ({count})")
+        while self.memory > memory:
+            # But one document with a huge window must not push out thousands of light ones.
+            heavy = max(wait.memory for wait in self._waits.values()) // 2
+            self.leave(name := next(name for name, wait in self._waits.items() if wait.memory >= heavy))
+            detail = f"unfinished documents passed --max-unfinished-bytes ({memory} bytes)"
+            yield name, Rejection(Reason.UNFINISHED_TOO_LARGE, detail)
 
     def overdue(self) -> list[tuple[Name, Rejection]]:
         """Documents whose next chunk was not in the log when their wait ran out, however late we read that far."""

@@ -140,11 +140,11 @@ def test_past_the_count_the_longest_silent_document_goes():
     assert outcomes(owner.read(chunk("y", 1, A, True), chunk("x", 2, A, True))) == [(0, 30)]
 
 
-def test_decompressors_windows_count_as_memory():
+def test_decompressors_windows_count_as_memory_and_the_heavy_go_first():
     start = zstd.compress(b"x" * 3 * MIB, options={zstd.CompressionParameter.window_log: 21})[:-1]
     owner = Owner(limits=Chunking(max_unfinished_bytes=8 * MIB))
-    found = owner.read(*(chunk(f"d{n}", 0, start, content_encoding="zstd") for n in range(4)))
-    assert outcomes(found) == [(0, "unfinished_too_large")]
+    found = owner.read(chunk("light", 0, A), *(chunk(f"d{n}", 0, start, content_encoding="zstd") for n in range(4)))
+    assert outcomes(found) == [(1, "unfinished_too_large")]
 
 
 def test_the_default_count_fits_the_default_memory_and_one_checkpoint():

@@ -78,7 +78,7 @@ def test_a_wrong_setting_gives_one_line(parsed, capsys, arguments, message):
 
 
 def test_help_names_every_flag_and_variable_but_no_secret():
-    env = {**os.environ, "COLUMNS": "300", "HANENC_SASL_PASSWORD": "hunter2"}
+    env = {**os.environ, "HANENC_SASL_PASSWORD": "hunter2"}
     text = subprocess.run([HANENC, "run", "--help"], env=env, capture_output=True, text=True, check=True).stdout
     for flag in FLAGS:
         assert flag in text

@@ -54,7 +54,7 @@ def test_at_both_limits_of_unfinished_documents(stream):
         stream.send(wide_open, chunk_headers(f"zstd{number}", 0, content_encoding="zstd"))
     stream.send(GBK)
     wait_for(lambda: service.metric("hanenc_documents_total", status="clean") == 1, "the last record", 300)
-    assert service.metric("hanenc_rejections_total", reason="unfinished_too_large") > 10_000
+    assert service.metric("hanenc_rejections_total", reason="unfinished_too_large") > 30
     print("peak MB:", service.peak_memory())
     assert service.peak_memory() < LIMIT_MB
 

@@ -51,7 +51,7 @@ def test_documents_get_their_verdicts_and_are_counted(stream):
 
     assert service.stop() == 0
     assert stream.committed() == 5
-    assert {entry["level"] for entry in service.logs()} == {"info"}
+    assert "error" not in {entry["level"] for entry in service.logs()}
     assert SIMPLIFIED[:4] not in service.log.read_text()
 
 
