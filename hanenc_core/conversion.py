@@ -38,14 +38,14 @@ def convert(
     if verdict.status == "binary":
         raise ValueError("it is binary data, not text")
     encoding, is_garbled = verdict.encoding or "UTF-8", verdict.status == "garbled"
-    decoded = decode_as(data, encoding)
-    text = decoded.removeprefix(BYTE_ORDER_MARK)
     if repairing and is_garbled:
         text = repair(data, content_type, model=model)
         is_garbled = analyze(text, content_type, model=model).status == "garbled"
+    else:
+        text = decode_as(data, encoding).removeprefix(BYTE_ORDER_MARK)
     if is_page or is_markup(text):
         text = declaring_utf8(text)
-        if decoded.startswith(BYTE_ORDER_MARK) and not text.startswith("<?xml") and not any(declarations(text)):
+        if verdict.stage == "bom" and not text.startswith("<?xml") and not any(declarations(text)):
             text = BYTE_ORDER_MARK + text  # it is all that tells a browser the encoding
     is_unicode = encoding.startswith(("UTF", "gb18030"))
     spelt_out = data.count(_REPLACEMENT.encode(encoding)) if is_unicode and _REPLACEMENT in text else 0

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 
 # What may hold a look-alike of a meta tag is matched too, and so passed over. Each part also ends with the text, which
 # keeps the time linear. turbohtml's rewriter is no use here: it changes line ends, and drops a cut last tag.
@@ -27,7 +28,8 @@ def is_markup(text: str) -> bool:
 def declarations(text: str) -> Iterator[tuple[slice, slice]]:
     """Where each XML declaration or meta tag that names a charset stands, and where its label does."""
     mentions = re.compile("charset|encoding", re.IGNORECASE).search
-    for tag in re.finditer(_PARTS, text):
+    last = max((opening.start() for opening in re.finditer(r"<(?i:meta|\?xml)", text)), default=-1)
+    for tag in takewhile(lambda tag: tag.start() <= last, re.finditer(_PARTS, text)):
         name = (tag["name"] or "").lower()
         if name not in ("meta", "?xml") or not mentions(tag[0]):
             continue

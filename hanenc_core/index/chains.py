@@ -6,18 +6,18 @@ candidate block is then checked against its text, which makes the result exact.
 
 import re
 import zlib
+from array import array
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from importlib.util import find_spec
 from itertools import accumulate
-from operator import add
 from typing import Literal, NamedTuple
 
 Match = Literal["substring", "word", "prefix", "suffix"]
 
-# No decoded text holds a surrogate.
-_BOUNDARY = "\ud800"
-_ALONE = "\ud801"  # pairs with a character, so that one-character keywords have a chain too
+# Line ends are stored as LF, and no keyword holds one, so these two are free.
+_BOUNDARY = "\r"
+_ALONE = "\n"  # pairs with a character, so that one-character keywords have a chain too
 _BLOCK = 16_384  # characters, and on to the end of the line
 _MOST_QUERY_CHAINS = 32
 
@@ -39,24 +39,25 @@ def blocks_of(text: str, mark_words: bool) -> Iterator[Block]:
     while start < len(text):
         end = text.find("\n", start + _BLOCK) + 1 or len(text)
         marked = _with_boundaries(text[start:end]) if mark_words else text[start:end]
-        yield Block(line, zlib.compress(marked.encode("utf-8", "surrogatepass"), 1), terms_of(marked))
+        yield Block(line, zlib.compress(marked.encode(), 1), terms_of(marked))
         line += text.count("\n", start, end)
         start = end
 
 
 def unpacked(packed: bytes) -> str:
-    return zlib.decompress(packed).decode("utf-8", "surrogatepass")
+    return zlib.decompress(packed).decode()
 
 
 def terms_of(marked: str) -> str:
     """A block's chains, as words for SQLite's full-text index. They ignore case, so that a search can."""
-    marked = marked.casefold()
+    marked = "\n".join(dict.fromkeys(marked.casefold().split("\n")))  # markup repeats many lines
     plain = marked.replace(_BOUNDARY, "")
-    chains = _chains(plain) | {char + _ALONE for char in set(plain)}
-    if len(plain) < len(marked):
-        words = set(marked.split(_BOUNDARY)) - {""}
-        chains |= {_BOUNDARY + word[0] for word in words} | {word[-1] + _BOUNDARY for word in words}
-    return _as_terms("".join(chains))
+    words = set(marked.split(_BOUNDARY)) - {""} if _BOUNDARY in marked else set()
+    chains = _chains(plain)
+    chains.update(_pairs(_ALONE.join(set(plain)) + _ALONE))
+    chains.update(_pairs(_BOUNDARY + _BOUNDARY.join({word[0] for word in words})))
+    chains.update(_pairs(_BOUNDARY.join({word[-1] for word in words}) + _BOUNDARY))
+    return _as_terms(chains)
 
 
 class Query:
@@ -64,50 +65,45 @@ class Query:
         if not keyword or re.search("[\r\n\ud800-\udfff]", keyword):
             raise ValueError("a keyword is one line of valid text, with at least one character")
         self._ignore_case = ignore_case
-        self._keyword = keyword.casefold() if ignore_case else keyword
-        self._starts_word, self._ends_word = match in ("word", "prefix"), match in ("word", "suffix")
-        marked = _BOUNDARY * self._starts_word + keyword.casefold() + _BOUNDARY * self._ends_word
-        self.terms = _as_terms("".join(list(_chains(marked))[:_MOST_QUERY_CHAINS]) or marked + _ALONE)
+        opening, closing = (_BOUNDARY * (match in ("word", edge)) for edge in ("prefix", "suffix"))
+        compared = keyword.casefold() if ignore_case else keyword
+        self._size = len(compared)
+        self._search = re.compile(opening + f"{_BOUNDARY}?".join(map(re.escape, compared)) + closing).search
+        marked = opening + keyword.casefold() + closing
+        self.terms = _as_terms(sorted(_chains(marked) or _chains(marked + _ALONE))[:_MOST_QUERY_CHAINS])
         """What a block must hold. Being hexadecimal, they can never be read as query syntax."""
 
     def lines_in(self, marked: str) -> Iterator[tuple[int, str, int, int]]:
         """For each line with a match: its place in the block from 0, its text, and the first match's start and end."""
-        if self._keyword not in self._as_compared(marked.replace(_BOUNDARY, "")):
-            return
-        for number, marked_line in enumerate(marked.split("\n")):
-            line = marked_line.replace(_BOUNDARY, "")
-            compared = self._as_compared(line)
-            if self._keyword in compared and (start := self._first(compared, marked_line)) >= 0:
-                end = start + len(self._keyword)
-                if len(compared) != len(line):  # as ß folds to ss
-                    ends = list(accumulate(len(char.casefold()) for char in line))
-                    start, end = bisect_right(ends, start), bisect_left(ends, end) + 1
-                yield number, line, start, end
-
-    def _as_compared(self, text: str) -> str:
-        return text.casefold() if self._ignore_case else text
-
-    def _first(self, line: str, marked_line: str) -> int:
-        start = line.find(self._keyword)
-        if self._starts_word or self._ends_word:
-            boundaries = set(accumulate(map(len, self._as_compared(marked_line).split(_BOUNDARY)), initial=0))
-            while start >= 0 and (
-                (self._starts_word and start not in boundaries)
-                or (self._ends_word and start + len(self._keyword) not in boundaries)
-            ):
-                start = line.find(self._keyword, start + 1)
-        return start
+        compared = marked.casefold() if self._ignore_case else marked
+        lines, number, done = marked.split("\n"), 0, 0
+        while found := self._search(compared, done):
+            number += compared.count("\n", done, found.start())
+            line_start = compared.rfind("\n", 0, found.start()) + 1
+            start = found.start() - line_start - compared.count(_BOUNDARY, line_start, found.start())
+            line, end = lines[number].replace(_BOUNDARY, ""), start + self._size
+            if self._ignore_case and len(line.casefold()) != len(line):  # as ß folds to ss
+                ends = list(accumulate(len(char.casefold()) for char in line))
+                start, end = bisect_right(ends, start), bisect_left(ends, end) + 1
+            yield number, line, start, end
+            if (done := compared.find("\n", found.end())) < 0:
+                return
 
 
 def _with_boundaries(text: str) -> str:
     from icu4py.breakers import WordBreaker
 
-    return _BOUNDARY + _BOUNDARY.join(WordBreaker(text, ""))
+    return _BOUNDARY.join(["", *WordBreaker(text, ""), ""])
 
 
-def _chains(text: str) -> set[str]:
-    return set(map(add, text, text[1:]))
+def _pairs(text: str) -> memoryview:
+    """Each two characters as one number, which is twice as fast to collect as a string."""
+    return memoryview(text[: len(text) & ~1].encode("utf-32-be")).cast("Q")
 
 
-def _as_terms(chains: str) -> str:
-    return chains.encode("utf-32-be", "surrogatepass").hex(" ", 8)
+def _chains(text: str) -> set[int]:
+    return {*_pairs(text), *_pairs(text[1:])}
+
+
+def _as_terms(chains: Iterable[int]) -> str:
+    return array("Q", chains).tobytes().hex(" ", 8)
