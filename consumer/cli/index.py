@@ -23,7 +23,7 @@ def index(
     Example: hanenc index archive/
     """
     from consumer.files.indexing import Preparer, Update
-    from consumer.files.output import counted, note, safe
+    from consumer.files.output import counted, note, safe, say
     from consumer.files.parallel import cores
     from consumer.files.progress import Progress
     from consumer.files.texts import TextReader
@@ -38,7 +38,7 @@ def index(
     except IndexFileError as error:
         raise UserError(safe(str(error))) from None
     others = f"{counted(update.unchanged, 'file')} unchanged, {update.removed:,} removed"
-    print(f"Indexed {counted(update.indexed, 'document')} in {safe(name_of(str(index_path)))}; {others}")
+    say(f"Indexed {counted(update.indexed, 'document')} in {name_of(str(index_path))}; {others}")
     if not preparer.mark_words:
         note("only substrings can be searched. For words, prefixes and suffixes, run pip install '.[words]' in a clone")
     if progress.problems:

@@ -42,6 +42,8 @@ def search(
         "word" if word or (prefix and suffix) else "prefix" if prefix else "suffix" if suffix else "substring"
     )
     here, marks = os.fsencode(Path.cwd()) + b"/", ("\x1b[1;31m", "\x1b[0m") if wants_colour() else ("", "")
+    # In an ASCII locale, what a UTF-8 terminal sends arrives undecoded.
+    keyword = keyword.encode("utf-8", "surrogateescape").decode("utf-8", "surrogateescape")
     is_found = False
     try:
         with standard_output() as output, Index.open(index_path) as index:

@@ -36,7 +36,7 @@ def train(
     require_extra("train", "numpy", "hanenc train")
     from rich.console import Console
 
-    from consumer.files.output import counted, note, safe, write_atomically
+    from consumer.files.output import counted, note, say, write_atomically
     from consumer.files.parallel import cores, map_documents
     from consumer.files.progress import Progress
     from consumer.files.texts import TextReader
@@ -73,7 +73,7 @@ def train(
     except OSError as error:
         raise UserError(f"--output can't be written: {error.strerror}") from None
     learned = ", ".join(f"{counted(count, 'character')} of {name}" for name, count in adaptation.characters().items())
-    print(f"Wrote model {model.id} to {safe(name_of(str(output)))}, with {learned}")
+    say(f"Wrote model {model.id} to {name_of(str(output))}, with {learned}")
     if progress.problems:
         raise typer.Exit(SOME_FAILED)
 

@@ -40,6 +40,12 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def say(line: str) -> None:
+    """On standard output, in UTF-8 whatever the locale, as all results are."""
+    with standard_output() as output:
+        output.write(f"{safe(line)}\n".encode())
+
+
 def note(message: str) -> None:
     print("hanenc:", safe(message), file=sys.stderr)
 

@@ -15,8 +15,9 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import IO, Any, TypeVar
 
+from consumer.documents.decompress import PIECE
 from consumer.errors import UserError
-from consumer.files.reading import Found, results_of
+from consumer.files.reading import Found, result_of, results_of
 from consumer.files.walk import File, Problem
 
 T = TypeVar("T")
@@ -25,6 +26,7 @@ Results = Iterator[tuple[T | Problem, int]]
 
 _FILE_COST = 16 << 10  # the work on any file, in bytes' worth of reading
 _RESULTS_PER_PICKLE = 32
+_LARGEST_HAND = 2 << 20
 
 
 def cores() -> int:
@@ -38,8 +40,11 @@ def map_documents(
     batches = _batches(files, batch_bytes)
     first = list(islice(batches, 4))
     if jobs == 1 or (len(first) < 4 and sum(_size(batch) > 2 * batch_bytes for batch in first) < 2):
-        for batch in chain(first, batches):  # too little to pay for starting the workers
-            yield from _results(work, batch, content_type)
+        for file in chain.from_iterable(chain(first, batches)):  # too few to give each worker its own
+            if jobs > 1 and isinstance(file, File) and (file.size is None or file.size > 2 * batch_bytes):
+                yield from _dealt_out(work, file, content_type, jobs, batch_bytes)
+            else:
+                yield from _results(work, [file], content_type)
         return
     with _workers(jobs) as (pool, folder):
         waiting: deque[Results[T]] = deque()
@@ -92,6 +97,37 @@ def _work(work: Callable[[Found], T], batch: Batch, content_type: str | None, pa
         while some := list(islice(results, _RESULTS_PER_PICKLE)):
             pickle.dump(some, file, pickle.HIGHEST_PROTOCOL)
     return path
+
+
+def _dealt_out(
+    work: Callable[[Found], T], file: File, content_type: str | None, jobs: int, batch_bytes: int
+) -> Results[T]:
+    """One file, which if it is an archive is read here while the workers take its documents."""
+
+    def keep_or_do(found: Found) -> Found | T:
+        return found if found.number and isinstance(found.document.body, bytes) else work(found)
+
+    with ExitStack() as stack:
+        pool, waiting = None, deque[Any]()
+        hand: list[tuple[Found | T | Problem, int]] = []
+        size = 0
+        for item, done in results_of(keep_or_do, file, content_type):
+            hand.append((item, done))
+            body = item.document.body if isinstance(item, Found) else None
+            size += _FILE_COST + (len(body) if isinstance(body, bytes) else PIECE)
+            if len(hand) > 1 and size >= min(batch_bytes, _LARGEST_HAND):
+                pool = pool or stack.enter_context(_workers(jobs))[0]
+                waiting.append(pool.submit(_finish, work, hand))
+                hand, size = [], 0
+            if len(waiting) > 2 * jobs:
+                yield from waiting.popleft().result()
+        for future in waiting:
+            yield from future.result()
+        yield from _finish(work, hand)
+
+
+def _finish(work: Callable[[Found], T], hand: list[tuple[Found | T | Problem, int]]) -> list[tuple[T | Problem, int]]:
+    return [(result_of(work, item) if isinstance(item, Found) else item, done) for item, done in hand]
 
 
 def _collect(wait: Callable[[], Path]) -> Results[Any]:

@@ -86,16 +86,19 @@ def documents_in(file: File, content_type: str | None = None) -> Iterator[Found]
             yield Found(file, number, document, archive.tell())
 
 
+def result_of(work: Callable[[Found], T], found: Found) -> T | Problem:
+    try:
+        return work(found)
+    except Rejection as why:
+        return Problem(found.file.path, why.detail, found.number)
+
+
 def results_of(work: Callable[[Found], T], file: File, content_type: str | None) -> Iterator[tuple[T | Problem, int]]:
     """What `work` makes of each document or why it could not, with how many more of the file's bytes are done."""
     done = 0
     try:
         for found in documents_in(file, content_type):
-            try:
-                result: T | Problem = work(found)
-            except Rejection as why:
-                result = Problem(file.path, why.detail, found.number)
-            yield result, found.position - done
+            yield result_of(work, found), found.position - done
             done = found.position
     except FAULTS as error:
         yield Problem(file.path, cause_of(error)), max((file.size or 0) - done, 0)

@@ -12,6 +12,7 @@ from collections.abc import Iterable, Iterator
 from importlib.util import find_spec
 from itertools import accumulate
 from typing import Literal, NamedTuple
+from unicodedata import normalize
 
 Match = Literal["substring", "word", "prefix", "suffix"]
 
@@ -38,7 +39,8 @@ def blocks_of(text: str, mark_words: bool) -> Iterator[Block]:
     start, line = 0, 1
     while start < len(text):
         end = text.find("\n", start + _BLOCK) + 1 or len(text)
-        marked = _with_boundaries(text[start:end]) if mark_words else text[start:end]
+        block = normalize("NFC", text[start:end])  # macOS and windows-1258 store marks apart from their letters
+        marked = _with_boundaries(block) if mark_words else block
         yield Block(line, zlib.compress(marked.encode(), 1), terms_of(marked))
         line += text.count("\n", start, end)
         start = end
@@ -64,7 +66,7 @@ class Query:
     def __init__(self, keyword: str, match: Match, ignore_case: bool) -> None:
         if not keyword or re.search("[\r\n\ud800-\udfff]", keyword):
             raise ValueError("a keyword is one line of valid text, with at least one character")
-        self._ignore_case = ignore_case
+        self._ignore_case, keyword = ignore_case, normalize("NFC", keyword)
         opening, closing = (_BOUNDARY * (match in ("word", edge)) for edge in ("prefix", "suffix"))
         compared = keyword.casefold() if ignore_case else keyword
         self._size = len(compared)

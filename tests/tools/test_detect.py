@@ -119,6 +119,13 @@ def test_workers_give_the_same_lines_in_the_same_order(many):
     assert len(alone.out.splitlines()) == 1 + 3000 + len(RESPONSES) + 1
 
 
+def test_workers_share_one_archive(write):
+    archive = warc(*(RESPONSES[:3] * 200 + RESPONSES) * 3)[:-500]
+    alone, together = (hanenc("detect", "-", "--jobs", jobs, input=archive, code=1) for jobs in (1, 3))
+    assert (alone.out, alone.err) == (together.out, together.err)
+    assert len(alone.out.splitlines()) == 3 * 604
+
+
 @pytest.mark.parametrize("ending", ["closed pipe", "terminate"])
 def test_an_early_end_is_quiet_and_leaves_nothing(many, tmp_path_factory, ending):
     scratch = tmp_path_factory.mktemp("scratch")

@@ -1,8 +1,10 @@
+import os
 import sqlite3
 from contextlib import closing
 from itertools import accumulate
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from unicodedata import normalize
 from unittest.mock import patch
 
 import pytest
@@ -32,15 +34,15 @@ WORDS = [
     "SS",
     "OR",
 ]
-SYNTAX = [*"\"'*%_^-:()\\ \0", "\n", "\r\n", "\r"]
+SYNTAX = [*"\"'*%_^-:()\\ \0", "\n", "\r\n", "\r", "か\u3099", "が"]
 texts = st.lists(st.sampled_from(WORDS + SYNTAX) | st.text(max_size=2), max_size=25).map("".join)
 
 
 def scanned(documents, keyword, match, ignore_case):
     fold = str.casefold if ignore_case else str
-    keyword = fold(keyword)
+    keyword = fold(normalize("NFC", keyword))
     for number, text in enumerate(documents):
-        for place, line in enumerate(text.replace("\r\n", "\n").replace("\r", "\n").split("\n"), 1):
+        for place, line in enumerate(normalize("NFC", text).replace("\r\n", "\n").replace("\r", "\n").split("\n"), 1):
             edges = set(accumulate((len(fold(word)) for word in WordBreaker(line, "")), initial=0))
             if any(
                 fold(line).startswith(keyword, at)
@@ -73,7 +75,9 @@ def test_results_equal_a_scan(documents, data):
                     hits = list(index.search(keyword, match, ignore_case))
                     expected = list(scanned(documents, keyword, match, ignore_case))
                     assert [(hit.entry.number, hit.line, hit.text) for hit in hits] == expected
-                    assert all(keyword.casefold() in hit.text[hit.start : hit.end].casefold() for hit in hits)
+                    assert all(
+                        normalize("NFC", keyword).casefold() in hit.text[hit.start : hit.end].casefold() for hit in hits
+                    )
 
 
 def found(*arguments, code=0):
@@ -144,3 +148,9 @@ def test_without_the_segmenter_only_substrings_are_found(tmp_path):
         assert [hit.line for hit in index.search("码")] == [2]
         with pytest.raises(IndexFileError, match="words"):
             list(index.search("编码", "word"))
+
+
+def test_an_ascii_locale(write):
+    env = {**os.environ, "LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    hanenc("index", write("文档", TEXT), "--index", "索引", env=env)
+    assert hanenc("search", "编码", "--index", "索引", env=env).out.startswith("文档:2: 字符编码")
