@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from heapq import nlargest
 from operator import attrgetter
 
 from prometheus_client.core import Metric
@@ -13,6 +14,9 @@ from consumer.verdicts import Judged, Rejected
 
 OTHER = "(other)"
 """The `source` label of all feeds that have no series of their own."""
+
+_WAITING_PER_PLACE = 10
+_NOTABLE_DAMAGE = 0.05  # far above a stray byte, and below any share that is worth an alert
 
 _SOURCE, _ENCODING = attrgetter("source"), attrgetter("encoding")
 
@@ -28,57 +32,77 @@ class _Feed:
     examples: dict[str, str] = field(default_factory=dict)
     example_damage: float = 0
 
+    def count_trouble(self, verdict: Judged) -> None:
+        if verdict.mislabelled:
+            self.mislabelled += 1
+            self.examples["mislabelled"] = verdict.id
+        if verdict.status == "garbled":
+            damage = verdict.garbled_ratio or 0
+            self.damage += damage
+            self.garbled[_main_kind(verdict)] += 1
+            # A page with one stray byte is a poor example of a feed that is half garbled, but examples must stay fresh.
+            self.example_damage *= 0.9
+            if damage >= self.example_damage:
+                self.examples["garbled"], self.example_damage = verdict.id, damage
+
 
 class Feeds:
     def __init__(self, max_sources: int) -> None:
         self._max_sources = max_sources
         self._feeds: dict[str, _Feed] = {}
         self._other = _Feed()
+        # Damaged feeds without a place. They take their counts to one, since a site's crawl may end before the review.
+        self._waiting: dict[str, _Feed] = {}
         self._ranking = Ranking(max_sources)
 
     def count(self, judged: Sequence[Judged], rejected: Sequence[Rejected], now: float) -> None:
         if (chosen := self._ranking.review(self._feeds.keys(), now)) is not None:
-            self._feeds = {source: self._feeds.get(source) or _Feed() for source in chosen - {OTHER}}
+            self._give_places(chosen - {OTHER})
         sources = [*map(_SOURCE, judged), *map(_SOURCE, rejected)]
         self._ranking.saw(sources)
         self._fill_free_places(sources)
 
-        feeds, other = self._feeds, self._other
-        names = [source if source in feeds else OTHER for source in sources]
-        for (name, encoding), count in Counter(zip(names, map(_ENCODING, judged), strict=False)).items():
-            feed = feeds.get(name, other)
-            feed.documents += count
-            if encoding:
-                feed.encodings[encoding] += count
+        feeds, waiting, other = self._feeds, self._waiting, self._other
         for verdict in judged:
             if verdict.mislabelled or verdict.status == "garbled":
-                self._count_trouble(feeds.get(verdict.source, other), verdict)
+                self._count_trouble(verdict)
+        names = [source if source in feeds or source in waiting else OTHER for source in sources]
+        for (name, encoding), count in Counter(zip(names, map(_ENCODING, judged), strict=False)).items():
+            for feed in (other, waiting[name]) if name in waiting else (feeds.get(name, other),):
+                feed.documents += count
+                if encoding:
+                    feed.encodings[encoding] += count
         for rejection in rejected:
             feed = feeds.get(rejection.source, other)
             feed.documents += 1
             feed.rejected += 1
             feed.examples["rejected"] = rejection.id
 
+    def _give_places(self, chosen: set[str]) -> None:
+        waiting, damage = self._waiting, self._ranking.recent_damage
+        self._feeds = {source: self._feeds.get(source) or waiting.pop(source, _Feed()) for source in chosen}
+        worst = nlargest(self._max_sources, waiting, key=damage)
+        self._waiting = {source: waiting[source] for source in worst if damage(source) >= _NOTABLE_DAMAGE}
+
     def _fill_free_places(self, sources: list[str]) -> None:
         if len(self._feeds) < self._max_sources and not self._feeds.keys() >= set(sources):
             for source in dict.fromkeys(sources):
                 if source not in self._feeds and source != OTHER and len(self._feeds) < self._max_sources:
-                    self._feeds[source] = _Feed()
+                    self._feeds[source] = self._waiting.pop(source, _Feed())
 
-    def _count_trouble(self, feed: _Feed, verdict: Judged) -> None:
+    def _count_trouble(self, verdict: Judged) -> None:
+        source, damage, waiting = verdict.source, verdict.garbled_ratio or 0, self._waiting
         if verdict.mislabelled:
-            feed.mislabelled += 1
-            feed.examples["mislabelled"] = verdict.id
-            self._ranking.saw_false_label(verdict.source)
+            self._ranking.saw_false_label(source)
         if verdict.status == "garbled":
-            damage = verdict.garbled_ratio or 0
-            feed.damage += damage
-            feed.garbled[_main_kind(verdict)] += 1
-            self._ranking.saw_damage(verdict.source, damage)
-            # A page with one stray byte is a poor example of a feed that is half garbled, but examples must stay fresh.
-            feed.example_damage *= 0.9
-            if damage >= feed.example_damage:
-                feed.examples["garbled"], feed.example_damage = verdict.id, damage
+            self._ranking.saw_damage(source, damage)
+        self._feeds.get(source, self._other).count_trouble(verdict)
+        if source in self._feeds or source == OTHER:
+            return
+        if source not in waiting and damage >= _NOTABLE_DAMAGE and len(waiting) < _WAITING_PER_PLACE * len(self._feeds):
+            waiting[source] = _Feed()
+        if source in waiting:
+            waiting[source].count_trouble(verdict)
 
     def collect(self) -> Iterator[Metric]:
         feeds = {**self._feeds, OTHER: self._other}

@@ -43,6 +43,10 @@ class Ranking:
     def saw_false_label(self, source: str) -> None:
         self._false_labels[source] += 1
 
+    def recent_damage(self, source: str) -> float:
+        """Documents' worth of damage at the last review, faded by age."""
+        return self._suspects.get(source, (0, 0))[0]
+
     def review(self, holders: Collection[str], now: float) -> set[str] | None:
         """The feeds that should hold the places now; None if no review is due."""
         if self._reviewed_at is None:
