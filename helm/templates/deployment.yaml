@@ -1,0 +1,111 @@
+{{- if and (get .Values.settings "input-topic") (get .Values.settings "input-pattern") }}
+{{- fail "give settings.input-topic or settings.input-pattern, not both" }}
+{{- end }}
+{{- $sasl := .Values.sasl }}
+{{- $files := include "hanenc.secretFiles" . | fromYaml }}
+{{- $folder := "/run/secrets/hanenc" }}
+{{- $flags := merge (dict "brokers" (include "hanenc.brokers" .)) .Values.settings }}
+{{- $_ := merge $flags (dict "tls" (include "hanenc.usesTls" .) "sasl-mechanism" $sasl.mechanism "sasl-username" $sasl.username) }}
+{{- range $flag, $_ := $files }}
+{{- $_ := set $flags $flag (printf "%s/%s" $folder $flag) }}
+{{- end }}
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  {{- include "hanenc.metadata" . | nindent 2 }}
+spec:
+  {{- if not .Values.keda.enabled }}
+  replicas: {{ .Values.replicas }}
+  {{- end }}
+  # A replica that can't join the group never replaces one that works.
+  strategy:
+    rollingUpdate: {maxUnavailable: 0, maxSurge: 25%}
+  selector:
+    matchLabels:
+      {{- include "hanenc.selectorLabels" . | nindent 6 }}
+  template:
+    metadata:
+      labels:
+        {{- merge (include "hanenc.selectorLabels" . | fromYaml) .Values.podLabels | toYaml | nindent 8 }}
+      {{- with .Values.podAnnotations }}
+      annotations:
+        {{- toYaml . | nindent 8 }}
+      {{- end }}
+    spec:
+      automountServiceAccountToken: false
+      # Otherwise a Service named hanenc-metrics would set HANENC_METRICS_PORT.
+      enableServiceLinks: false
+      # The process exits at most 5 s after its drain's deadline.
+      terminationGracePeriodSeconds: {{ index .Values.settings "drain-timeout" | ceil | add 10 }}
+      securityContext:
+        {{- toYaml .Values.podSecurityContext | nindent 8 }}
+      {{- range $field := list "imagePullSecrets" "priorityClassName" "nodeSelector" "tolerations" "affinity" "topologySpreadConstraints" }}
+      {{- with index $.Values $field }}
+      {{- dict $field . | toYaml | nindent 6 }}
+      {{- end }}
+      {{- end }}
+      containers:
+        - name: hanenc
+          image: {{ include "hanenc.image" . | quote }}
+          imagePullPolicy: {{ .Values.image.pullPolicy }}
+          command: [hanenc, run]
+          # Settings stand in the pod's template, so a change rolls the pods. Kubernetes reads $$ as one $.
+          env:
+            {{- range $flag, $value := $flags }}
+            {{- with include "hanenc.text" $value }}
+            - name: HANENC_{{ $flag | upper | replace "-" "_" }}
+              value: {{ replace "$" "$$" . | toJson }}
+            {{- end }}
+            {{- end }}
+            {{- if and (hasKey $files "sasl-password-file") (not $sasl.username) }}
+            - name: HANENC_SASL_USERNAME
+              valueFrom:
+                secretKeyRef: {name: {{ $sasl.secret | quote }}, key: {{ $sasl.usernameKey | quote }}}
+            {{- end }}
+          ports:
+            - name: metrics
+              containerPort: {{ index .Values.settings "metrics-port" }}
+          startupProbe:
+            httpGet: {path: /healthz, port: metrics}
+            periodSeconds: 2
+            timeoutSeconds: 2
+            failureThreshold: 30
+          livenessProbe:
+            httpGet: {path: /healthz, port: metrics}
+            periodSeconds: 10
+            timeoutSeconds: 5
+          readinessProbe:
+            httpGet: {path: /readyz, port: metrics}
+            periodSeconds: 5
+            timeoutSeconds: 5
+          terminationMessagePolicy: FallbackToLogsOnError
+          resources:
+            {{- toYaml .Values.resources | nindent 12 }}
+          securityContext:
+            {{- toYaml .Values.securityContext | nindent 12 }}
+          {{- if or $files .Values.volumeMounts }}
+          volumeMounts:
+            {{- if $files }}
+            - {name: secrets, mountPath: {{ $folder }}, readOnly: true}
+            {{- end }}
+            {{- with .Values.volumeMounts }}
+            {{- toYaml . | nindent 12 }}
+            {{- end }}
+          {{- end }}
+      {{- if or $files .Values.volumes }}
+      volumes:
+        {{- if $files }}
+        # Only the keys that are needed, and without subPath, so that renewed ones arrive.
+        - name: secrets
+          projected:
+            sources:
+              {{- range $flag, $file := $files }}
+              - secret:
+                  name: {{ $file.secret | quote }}
+                  items: [{key: {{ $file.key | quote }}, path: {{ $flag }}}]
+              {{- end }}
+        {{- end }}
+        {{- with .Values.volumes }}
+        {{- toYaml . | nindent 8 }}
+        {{- end }}
+      {{- end }}
