@@ -11,6 +11,8 @@ from consumer.settings import Judging
 from consumer.verdicts import Final, Judged, Origin, Rejected
 from hanenc_core import Detection, Detector, ModelError, analyze, detect, load_model
 
+_STEPS_BEFORE_MEASURING = 16
+
 
 class Judge:
     def __init__(self, settings: Judging) -> None:
@@ -38,7 +40,11 @@ class Judge:
             return self.plain(origin, body, document.content_type)
         reading = Reading(self, document)
         for data in (body,) if isinstance(body, bytes) else body:
-            yield from reading.feed(data)
+            for step, _ in enumerate(reading.feed(data)):
+                if step == _STEPS_BEFORE_MEASURING and data is body:
+                    # Decompressing alone is much quicker than judging, so a bomb is refused before it costs much.
+                    yield from (None for _ in Decompressor(document.content_encoding, self.max_bytes).feed(data))
+                yield
             yield
         return (yield from reading.close(origin))
 

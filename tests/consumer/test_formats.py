@@ -4,6 +4,7 @@ import base64
 import gzip
 import json
 import tracemalloc
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given, settings
@@ -71,6 +72,16 @@ def test_a_large_record_is_judged_in_steps():
     owner.append((gzip.compress(GBK * 100_000), [("content-encoding", b"gzip")]), GBK * 100_000)
     assert sum(1 for _ in owner.pipeline.process(owner.partition, owner.log)) > 2 * len(GBK) * 100_000 / MIB
     assert outcomes(owner.read()) == [(0, len(GBK) * 100_000), (1, len(GBK) * 100_000)]
+
+
+def test_a_bomb_is_refused_before_much_of_it_is_judged(monkeypatch):
+    fed = []
+    monkeypatch.setattr(
+        "consumer.documents.judge.Detector", lambda *_, **__: SimpleNamespace(feed=lambda b: fed.append(len(b)))
+    )
+    bomb = gzip.compress(bytes(MIB)) * 300
+    assert verdict_of((bomb, [("content-encoding", b"gzip")]))["reason"] == "document_too_large"
+    assert 0 < sum(fed) < 8 * MIB
 
 
 def test_a_document_can_be_judged_without_kafka():

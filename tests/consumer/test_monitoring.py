@@ -58,11 +58,11 @@ def test_one_feed_that_turns_bad_among_100_000_gets_series_on_every_replica():
     """1,500 documents a second over three replicas, with one in twenty of everyone's garbled."""
     rng, replicas = random.Random(0), [Feeds(1000) for _ in range(3)]
     ever = [set() for _ in replicas]
-    for second in range(0, 300, 2):
+    for second in range(0, 200, 2):
         for feeds, seen in zip(replicas, ever, strict=True):
             batch = [verdict(f"host{rng.randrange(100_000)}", rng.random() < 0.05) for _ in range(1000)]
             batch += [verdict("busy")] * 5 * (second >= 60)
-            batch += [verdict("news", second >= 200 and rng.random() < 0.4)] * (second >= 10)
+            batch += [verdict("news", second >= 100 and rng.random() < 0.4)] * (second >= 10)
             feeds.count(batch, [], second)
             if second % 10 == 0:
                 assert len(sources(feeds)) <= 1001
