@@ -1,5 +1,6 @@
 """The limits on unfinished documents: how many, how much memory, and how long."""
 
+import ctypes
 from collections import OrderedDict
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -10,6 +11,10 @@ from consumer.stream.partition import Partition
 
 MAX_TICK = 1.0
 """The most seconds that the clock moves at once. Longer silences are outages, and don't count."""
+
+# glibc keeps the small blocks of finished documents, though a decompressor's large window can't use them.
+_give_back_free_memory = getattr(ctypes.pythonapi, "malloc_trim", lambda pad: None)
+_GIVE_BACK_BYTES = 16 << 20
 
 Name = tuple[Partition, bytes]
 
@@ -29,20 +34,25 @@ class WaitingRoom:
         self._limits = limits
         self._waits: OrderedDict[Name, _Wait] = OrderedDict()
         self._clock = self._checked_at = 0.0
-        self.memory = 0
+        self.memory = self._freed = 0
 
     def __len__(self) -> int:
         return len(self._waits)
 
     def enter(self, name: Name, memory: int) -> None:
         """Begin the wait for a document's next chunk."""
-        self.leave(name)
+        if earlier := self._waits.pop(name, None):
+            self.memory -= earlier.memory
         self._waits[name] = _Wait(self._clock + MAX_TICK, memory)  # the clock may be a tick behind
         self.memory += memory
 
     def leave(self, name: Name) -> None:
         if wait := self._waits.pop(name, None):
             self.memory -= wait.memory
+            self._freed += wait.memory
+        if self._freed > _GIVE_BACK_BYTES:
+            self._freed = 0
+            _give_back_free_memory(ctypes.c_size_t(0))
 
     def tick(self, seconds: float) -> None:
         """Let time pass. Call it only when the broker has just told every partition's end."""

@@ -49,11 +49,14 @@ def test_at_both_limits_of_unfinished_documents(stream):
     wait_for(lambda: service.metric("hanenc_unfinished_documents") == 10_000, "the gauge")
     print("peak MB:", service.peak_memory())
 
+    for number in range(100, 10_100):  # the memory that these free must serve the windows that follow
+        if number % 100:
+            stream.send(b"", chunk_headers(f"plain{number}", 1, last=True))
     wide_open = zstd.compress(PAGE * 50, options={zstd.CompressionParameter.window_log: 22})[:-1]
     for number in range(60):
         stream.send(wide_open, chunk_headers(f"zstd{number}", 0, content_encoding="zstd"))
-    stream.send(GBK)
-    wait_for(lambda: service.metric("hanenc_documents_total", status="clean") == 1, "the last record", 300)
+    stream.send(b"")
+    wait_for(lambda: service.metric("hanenc_documents_total", status="empty") == 1, "the last record", 300)
     assert service.metric("hanenc_rejections_total", reason="unfinished_too_large") > 30
     print("peak MB:", service.peak_memory())
     assert service.peak_memory() < LIMIT_MB
