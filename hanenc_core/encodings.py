@@ -1,5 +1,6 @@
 """The encodings that hanenc knows. An encoding's number in the tables is its place in this list."""
 
+import codecs
 from typing import NamedTuple
 
 
@@ -62,9 +63,9 @@ _NOT_IN_BROWSERS = {"UTF-32LE", "UTF-32BE", "ISO-2022-KR", "HZ-GB-2312", "IBM437
 
 
 def decode_as(data: bytes | memoryview, name: str) -> str:
-    """Decodes as a browser does, with U+FFFD for what is undecodable. A byte order mark is kept."""
+    """Decodes as a browser does, with U+FFFD for what is undecodable. The encoding's own byte order mark is kept."""
     if name.startswith("UTF") or name in _NOT_IN_BROWSERS:
         return str(data, ENCODINGS[NUMBERS[name]].codec, "replace")
     import turbohtml.detect  # noqa: F401  Registers the WHATWG codecs; slow to import, and detection needs none.
 
-    return bytes(data).decode(f"whatwg-{name}")
+    return bytes(data).removeprefix(codecs.BOM_UTF8).decode(f"whatwg-{name}")

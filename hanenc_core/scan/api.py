@@ -7,7 +7,7 @@ from cython.cimports.cpython.buffer import PyBUF_SIMPLE, PyBuffer_Release, PyObj
 
 from hanenc_core.model import load_model
 from hanenc_core.results import BytesLike, ContentType, Detection, Verdict
-from hanenc_core.scan.cascade import DECIDED, Cascade
+from hanenc_core.scan.cascade import DECIDED, WINDOW, Cascade
 from hanenc_core.scan.native import native_class
 from hanenc_core.scan.reader import Reader, detection_of
 from hanenc_core.scan.spans import Finding
@@ -69,11 +69,16 @@ def detect(data: BytesLike, content_type: ContentType = None, *, model: Model | 
     view = cython.declare(cython.Py_buffer)
     hold(data, cython.address(view))
     start: cython.p_const_uchar = cython.cast(cython.p_const_uchar, view.buf)
-    cascade.feed(start, min(view.len, HELD_GIL))
-    if cascade.state != DECIDED and view.len > HELD_GIL:
-        with cython.nogil:
-            cascade.feed(start + HELD_GIL, view.len - HELD_GIL)
-    PyBuffer_Release(cython.address(view))
+    try:
+        cascade.feed(start, min(view.len, WINDOW - 1))
+        if cascade.state != DECIDED:
+            cascade.prepare_ranking()
+            cascade.feed(start + cascade.read, min(view.len, HELD_GIL) - cascade.read)
+        if cascade.state != DECIDED and view.len > HELD_GIL:
+            with cython.nogil:
+                cascade.feed(start + HELD_GIL, view.len - HELD_GIL)
+    finally:
+        PyBuffer_Release(cython.address(view))
     cascade.finish()
     return detection_of(cascade)
 

@@ -106,8 +106,12 @@ class Cascade:
             )
         self.markup = Markup.__new__(Markup)
         self.markup.begin(model, may_be_markup)
+
+    @cython.cfunc
+    def prepare_ranking(self) -> None:
+        """Needed before WINDOW bytes have been fed, or the end. Most documents are decided sooner."""
         self.ranking = Ranking.__new__(Ranking)
-        self.ranking.model = model
+        self.ranking.model = self.model
 
     @native
     def feed(self, data: cython.p_const_uchar, size: cython.Py_ssize_t) -> cython.void:

@@ -28,7 +28,7 @@ from hanenc_core.scan.layout import (
     UNDECODABLE,
     UTF8,
 )
-from hanenc_core.scan.misreading import MOST_MISREADINGS, NO_MISREADING, Misreader, read_in
+from hanenc_core.scan.misreading import MOST_MISREADINGS, NO_MISREADING, THE_BEST, THE_HABIT_OR_BEST, Misreader, read_in
 from hanenc_core.scan.native import native, native_class
 from hanenc_core.scan.scoring import is_private
 from hanenc_core.scan.suspicion import DAMAGED, ODD, SOUND, is_hole, oddity_in_context, suspicion
@@ -80,12 +80,16 @@ class DamageFinder:
             return
         self.misreader.is_strict = self.place == SCRIPTED
         self.misreader.carries_on = carries_on
-        if not self.misreader.search(self.text + first, last - first, self.block + self.offset, self.starts + first):
+        wanted: cython.int = THE_BEST if self.misreading == NO_MISREADING else THE_HABIT_OR_BEST
+        if not self.misreader.search(
+            self.text + first, last - first, self.block + self.offset, self.starts + first, wanted
+        ):
             self.find_holes(first, last)
             return
         number: cython.int = self.misreader.number
         start: cython.int = first + self.misreader.first
         end: cython.int = first + self.misreader.last
+        self.misreader.habit, self.misreading = number, number % MOST_MISREADINGS
         self.examine(first, start, suspicion(self.misreader, self.text + first, start - first), NO_MISREADING)
         kind: cython.int = self.undo_layers(number, self.text + start, end - start, self.starts + start, 1)
         if kind >= FIRST_MISREADING and read_in[number % MOST_MISREADINGS] == self.misreader.encoding:
@@ -125,6 +129,7 @@ class DamageFinder:
         for at in range(length):
             holes += restored[at] == REPLACEMENT
             self.restored_bytes += 1 + (restored[at] >= 0x80) + (restored[at] >= 0x800 and self.encoding == UTF8)
+        gaps: cython.int = holes
         for at in range(count):
             holes -= is_hole(text[at]) or text[at] == ord("?")
         if holes > 0 and read_in[number % MOST_MISREADINGS] == GB18030:
@@ -132,8 +137,9 @@ class DamageFinder:
         self.misreader.carries_on = NO_MISREADING
         if (
             layer < MOST_LAYERS
+            and not gaps
             and suspicion(self.misreader, restored, length) == DAMAGED
-            and self.misreader.search(restored, length, cython.NULL, cython.NULL)
+            and self.misreader.search(restored, length, cython.NULL, cython.NULL, THE_BEST)
             and self.misreader.last - self.misreader.first > length // 2
         ):
             first: cython.int = self.misreader.first

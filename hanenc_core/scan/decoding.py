@@ -7,6 +7,7 @@ Each `*_char` function returns one step: the character, and above bit 24 the byt
 from typing import Final
 
 import cython
+from cython.cimports.libc.string import memcpy
 
 from hanenc_core.scan.layout import (
     BAD,
@@ -19,7 +20,6 @@ from hanenc_core.scan.layout import (
     HZ,
     ISO2022_JP,
     ISO2022_KR,
-    LOOKAHEAD,
     SHIFT_JIS,
     SINGLE_BYTE,
     UTF8,
@@ -52,21 +52,10 @@ def step(point: cython.uint, width: cython.int) -> cython.uint:
 @cython.inline
 def utf8_char(data: cython.p_const_uchar, left: cython.int) -> cython.uint:
     lead: cython.uint = data[0]
-    point: cython.uint
     if lead < 0x80:
         return step(lead, 1)
-    if lead & 0xF0 == 0xE0 and left >= 3 and data[1] & 0xC0 == 0x80 and data[2] & 0xC0 == 0x80:
-        point = (lead & 0x0F) << 12 | (data[1] & 0x3F) << 6 | data[2] & 0x3F
-        if point >= 0x800 and point & 0xF800 != 0xD800:
-            return step(point, 3)
     if 0xC2 <= lead < 0xE0 and left >= 2 and data[1] & 0xC0 == 0x80:
         return step((lead & 0x1F) << 6 | data[1] & 0x3F, 2)
-    return rare_utf8_char(data, left)
-
-
-@native
-def rare_utf8_char(data: cython.p_const_uchar, left: cython.int) -> cython.uint:
-    lead: cython.uint = data[0]
     if lead < 0xC2 or lead > 0xF4:
         return step(BAD, 1)
     width: cython.int = 2 if lead < 0xE0 else 3 if lead < 0xF0 else 4
@@ -219,6 +208,55 @@ def next_char(
 
 
 @native
+@cython.inline
+def decode_cjk(
+    model: Model,
+    encoding: cython.int,
+    width: cython.Py_ssize_t,
+    data: cython.p_const_uchar,
+    stop: cython.int,
+    size: cython.int,
+    text: cython.p_uint,
+    starts: cython.p_ushort,
+) -> cython.Py_ssize_t:
+    """The loop that most text goes through, with a short cut for characters of the usual `width`.
+
+    It may leave the last few bytes.
+    """
+    pairs: cython.p_const_uint = model.double_byte + max(encoding - 1, 0) * DOUBLE_BYTE_CODES
+    high_bits: cython.uint = 0x8080 if encoding == EUC_JP else 0x80
+    word: cython.uint = 0
+    point: cython.uint
+    is_usual: cython.bint
+    count: cython.Py_ssize_t = 0
+    at: cython.Py_ssize_t = 0
+    while at < stop - 3:
+        memcpy(cython.address(word), data + at, 4)
+        if width == 3:
+            point = (word & 0x0F) << 12 | word >> 2 & 0xFC0 | word >> 16 & 0x3F
+            is_usual = word & 0xC0C0F0 == 0x8080E0 and point >= 0x800 and point >> 11 != 0x1B
+        else:
+            point = pairs[(word & 0x7F) << 8 | word >> 8 & 0xFF] & 0x1FFFFF
+            is_usual = word & high_bits == high_bits and point != BAD
+        starts[count] = at
+        if is_usual:
+            # One ASCII character after it, such as a space in Korean, is taken without a branch.
+            following: cython.uint = word >> 8 * width & 0xFF
+            text[count], text[count + 1], starts[count + 1] = point, following, at + width
+            count += 2 - (following >> 7)
+            at += width + 1 - (following >> 7)
+        else:
+            taken: cython.uint = step(word & 0xFF, 1)
+            if word & 0x80:
+                taken = next_char(model, encoding, data + at, size - at, cython.NULL)
+            text[count] = taken & NO_CHAR
+            count += 1
+            at += taken >> 24
+    starts[count] = at
+    return count
+
+
+@native
 def decode_run(
     model: Model,
     encoding: cython.int,
@@ -233,24 +271,17 @@ def decode_run(
     count: cython.Py_ssize_t = 0
     at: cython.Py_ssize_t = 0
     taken: cython.uint
-    # The common encodings have loops of their own, so that nothing is asked about the encoding for each character.
     if encoding >= SINGLE_BYTE:
         table: cython.p_const_ushort = model.single_byte + (encoding << 8)
         for at in range(stop):
             text[at], starts[at] = table[data[at]], at
         count = at = max(stop, 0)
-    while at < stop - LOOKAHEAD and encoding <= EUC_KR:
-        if encoding == UTF8:
-            taken = utf8_char(data + at, LOOKAHEAD)
-        else:
-            taken = double_byte_char(model, encoding, data + at, LOOKAHEAD)
-        text[count], starts[count] = taken & NO_CHAR, at
-        at += taken >> 24
-        # One ASCII character after it, such as a space in Korean, is taken without a branch.
-        is_ascii: cython.Py_ssize_t = 1 - (data[at] >> 7)
-        text[count + 1], starts[count + 1] = data[at], at
-        count += 1 + is_ascii
-        at += is_ascii
+    elif encoding == UTF8:
+        count = decode_cjk(model, UTF8, 3, data, stop, size, text, starts)
+        at = starts[count]
+    elif encoding <= EUC_KR:
+        count = decode_cjk(model, encoding, 2, data, stop, size, text, starts)
+        at = starts[count]
     while at < stop:
         taken = next_char(model, encoding, data + at, size - at, mode)
         text[count], starts[count] = taken & NO_CHAR, at

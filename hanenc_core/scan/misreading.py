@@ -30,7 +30,14 @@ EDGE_AT_ASCII: Final = 6 * NAT
 EDGE_IN_RUN: Final = 12 * NAT
 # Any double-byte text decodes in a rival, so there the result must be likely, not just likelier. Verse averages 9.
 LIKELY: Final = 10 * NAT
+FLUENT: Final = 7 * NAT
+OVERWHELMING: Final = 60 * NAT
 MARK_COST: Final = 4 * NAT
+
+# What a search wants.
+THE_BEST: Final = 0
+THE_HABIT_OR_BEST: Final = 1
+ANY_AT_ALL: Final = 2
 
 written_in = cython.declare(cython.sint[MOST_MISREADINGS])
 read_in = cython.declare(cython.sint[MOST_MISREADINGS])
@@ -46,7 +53,8 @@ for _number, _misreading in enumerate(MISREADINGS):
 @cython.inline
 def utf8_lookalikes(model: Model, before: cython.uint, slot: cython.uint) -> cython.int:
     """A bit for each code page, from SINGLE_BYTE on, in which these two are a UTF-8 lead and continuation."""
-    return model.utf8_roles[before] >> 16 & model.utf8_roles[slot]
+    leads: cython.int = model.utf8_roles[min(before, 0x3000)] >> 16  # no CJK character is a lead
+    return leads & model.utf8_roles[slot] if leads else 0
 
 
 @native_class
@@ -56,12 +64,14 @@ class Misreader:
     model: Model
     encoding: cython.int  # what the raw bytes were read in
     is_strict: cython.bint  # whole runs only, as for scripts, which hold tables of odd characters
+    habit: cython.int  # the document's last misreading, which is tried first
     carries_on: cython.int  # the misreading that ran up to this text, and so needs little new evidence
 
     number: cython.int
     first: cython.int
     last: cython.int
     surplus: cython.int
+    is_conclusive: cython.bint  # it explains its range so well that no other needs trying
 
     text: cython.p_const_uint
     count: cython.int
@@ -73,7 +83,12 @@ class Misreader:
 
     @native
     def search(
-        self, text: cython.p_const_uint, count: cython.int, raw: cython.p_const_uchar, starts: cython.p_const_ushort
+        self,
+        text: cython.p_const_uint,
+        count: cython.int,
+        raw: cython.p_const_uchar,
+        starts: cython.p_const_ushort,
+        wanted: cython.int,
     ) -> cython.bint:
         """Whether some `text[self.first:self.last]` is misreading `self.number`. `raw` backs undecodable characters."""
         encoded = cython.declare(cython.uchar[ENCODED])
@@ -82,7 +97,8 @@ class Misreader:
         self.text, self.count, self.encoded, self.owners = text, count, encoded, owners
         self.number, self.surplus = NO_MISREADING, -1
         lookalikes: cython.int = 0
-        has_loss: cython.bint = False
+        replaced: cython.int = 0
+        high: cython.int = 0
         before: cython.uint = 0
         costs[0] = 0
         self.first_high, self.last_high = count, 0
@@ -92,26 +108,48 @@ class Misreader:
             costs[at + 1] = costs[at] + lone_cost(self.model, before, slot)
             lookalikes |= utf8_lookalikes(self.model, before, slot)
             if slot >= 0x80:
+                high += 1
                 self.first_high, self.last_high = min(self.first_high, at), at
-            has_loss |= slot == REPLACEMENT
+            replaced += slot == REPLACEMENT
             before = slot
+        if 2 * replaced > high:
+            return False  # too little is left to undo
+        if self.habit != NO_MISREADING:
+            number: cython.int = self.habit % MOST_MISREADINGS
+            lost_width: cython.int = 1 + self.habit // MOST_MISREADINGS
+            if self.encode_back(read_in[number], raw, starts, lost_width):
+                self.try_misreading(number, lost_width, costs)
+        if self.number == NO_MISREADING or not (self.is_conclusive or wanted != THE_BEST):
+            self.try_all(raw, starts, costs, lookalikes, 1 + (replaced > 0), wanted)
+        return self.number != NO_MISREADING
+
+    @native
+    def try_all(
+        self,
+        raw: cython.p_const_uchar,
+        starts: cython.p_const_ushort,
+        costs: cython.p_const_sint,
+        lookalikes: cython.int,
+        widest_loss: cython.int,
+        wanted: cython.int,
+    ) -> cython.void:
         lost_width: cython.int
         number: cython.int
-        for lost_width in range(1, 2 + has_loss):
+        for lost_width in range(1, widest_loss + 1):
             encoded_in: cython.int = -1
             has_codes: cython.bint = False
             for number in range(misreading_count):
                 read: cython.int = read_in[number]
-                if read >= SINGLE_BYTE and (
-                    lost_width > 1 or (read > SINGLE_BYTE and not lookalikes >> min(read - SINGLE_BYTE, 7) & 1)
-                ):
+                is_hinted: cython.bint = read <= SINGLE_BYTE or lookalikes >> min(read - SINGLE_BYTE, 7) & 1
+                if not is_hinted or (read >= SINGLE_BYTE and lost_width > 1):
                     continue
                 if read != encoded_in:
                     has_codes = self.encode_back(read, raw, starts, lost_width)
                     encoded_in = read
                 if has_codes:
                     self.try_misreading(number, lost_width, costs)
-        return self.number != NO_MISREADING
+                if self.number != NO_MISREADING and (self.is_conclusive or wanted == ANY_AT_ALL):
+                    return
 
     @native
     def restore(
@@ -303,12 +341,15 @@ class Misreader:
         original: cython.p_const_uint = self.text + first - lead
         length: cython.int = last - first + lead + tail
         # The text as it stands may mix languages, so it also gets the benefit of each character's best one.
-        as_it_stands: cython.int = min(
-            text_cost(self.model, original, length, cython.NULL),
-            frequency_cost(self.model, original, length) + 2 * NAT * (last - first),
-        )
+        as_it_stands: cython.int = frequency_cost(self.model, original, length)
+        if as_it_stands < 2 * after + 2 * needed:  # beyond that, no chains could make up the difference
+            as_it_stands = min(text_cost(self.model, original, length, cython.NULL), as_it_stands + 2 * NAT * length)
         surplus: cython.int = as_it_stands - after - lost * LOST_BYTE_COST // 2 - needed
-        is_likely: cython.bint = after <= LIKELY * (chars + 1) + MARK_COST * (end - start + lead + tail - chars)
+        marks: cython.int = MARK_COST * (end - start + lead + tail - chars)
+        is_likely: cython.bint = after <= LIKELY * (chars + 1) + marks
         if surplus > self.surplus and (is_likely or written == UTF8):
             self.number = number + (lost_width - 1) * MOST_MISREADINGS
             self.first, self.last, self.surplus = first, last, surplus
+            is_whole: cython.bint = first <= self.first_high + 2 and last + 2 > self.last_high
+            is_fluent: cython.bint = written == UTF8 or after <= FLUENT * chars + marks
+            self.is_conclusive = is_fluent and surplus > (needed if is_whole else OVERWHELMING)

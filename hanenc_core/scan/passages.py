@@ -162,6 +162,12 @@ class PassageReader:
         end: cython.int = self.passage_end(data, start, size)
         if not self.high_bytes and self.controls == 1:
             return end
+        is_near: cython.bint = self.findings.base + start - self.neighbour_end <= NEIGHBOURLY
+        is_amid_binary: cython.bint = self.main == BINARY or (is_near and self.neighbour == BINARY)
+        if is_amid_binary and (self.controls * 32 >= end - start or (self.main == BINARY and end - start < STRIDE)):
+            self.findings.add_passage(start, end, BINARY, 1 << BINARY, end - start)
+            self.neighbour, self.neighbour_end = BINARY, self.findings.base + end
+            return end
         passage: cython.p_const_uchar = data + context
         count: cython.int = decode_run(
             self.model, self.main, passage, end - context, size - context, cython.address(mode), text, starts
@@ -169,7 +175,6 @@ class PassageReader:
         level: cython.int = suspicion(self.damage.misreader, text, count)
         # The misreadings cover every rival of the commoner encodings, so there a merely odd passage needs no ranking.
         is_doubtful: cython.bint = level == DAMAGED or self.controls > 1 or (level == ODD and self.main >= EUC_JP)
-        is_near: cython.bint = self.findings.base + start - self.neighbour_end <= NEIGHBOURLY
         encoding: cython.int = self.main
         self.plausible = 1 << family_of(self.reported_as)
         if not self.is_fixed and (is_doubtful or is_near or self.is_provisional or encoding == BINARY):
@@ -238,9 +243,6 @@ class PassageReader:
         is_trusted: cython.bint = self.main == UTF8 or (self.main < BINARY and self.page.markup.state >= IN_SCRIPT)
         if is_trusted and not bad and self.controls < 2 and not self.is_provisional:
             return self.main
-        if self.controls * 16 >= stop and (self.main == BINARY or (is_near and self.neighbour == BINARY)):
-            self.plausible = 1 << BINARY
-            return BINARY
         ranking: cython.p_sint = self.ranking.totals
         switch: cython.int = SWITCH_FROM_BROKEN_UTF8 if self.main == UTF8 and bad else SWITCH
         self.ranking.reset(False)

@@ -92,6 +92,7 @@ class Reader:
         self.model = model
         self.cascade = Cascade.__new__(Cascade)
         self.cascade.begin(model, content_type)
+        self.cascade.prepare_ranking()
         self.findings = Findings.__new__(Findings)
 
         language: LanguageTally = LanguageTally.__new__(LanguageTally)
@@ -102,7 +103,7 @@ class Reader:
         damage: DamageFinder = DamageFinder.__new__(DamageFinder)
         damage.model, damage.findings, damage.language = model, self.findings, language
         damage.misreader = Misreader.__new__(Misreader)
-        damage.misreader.model = model
+        damage.misreader.model, damage.misreader.habit = model, NO_MISREADING
         passages: PassageReader = PassageReader.__new__(PassageReader)
         passages.model, passages.page, passages.findings, passages.damage = model, page, self.findings, damage
         passages.ranking = Ranking.__new__(Ranking)
@@ -149,6 +150,8 @@ class Reader:
     @native
     def read_block(self, held_back: cython.int) -> cython.void:
         encoding: cython.int = self.main_encoding()
+        if self.findings.base == 0 and self.cascade.stage == BY_BOM:
+            self.discard(3 if encoding == UTF8 else 2 if encoding <= UTF16BE else 4)
         read: cython.int
         if UTF16LE <= encoding <= UTF32BE or (ISO2022_JP <= encoding <= HZ and self.is_seven_bit()):
             read = self.read_transcoded(encoding, held_back)
@@ -157,9 +160,13 @@ class Reader:
             self.passages.is_fixed = self.is_decoded
             self.passages.is_provisional = self.cascade.state != DECIDED and not self.cascade.is_narrowed
             read = self.passages.read(self.block, self.filled - held_back, self.filled)
-        self.findings.base += read
-        self.filled -= read
-        memmove(self.block, self.block + read, self.filled)
+        self.discard(read)
+
+    @native
+    def discard(self, size: cython.int) -> cython.void:
+        self.findings.base += size
+        self.filled -= size
+        memmove(self.block, self.block + size, self.filled)
 
     @native
     def is_seven_bit(self) -> cython.bint:
@@ -225,7 +232,7 @@ class Reader:
             confidence = round(min((explained + 1) / (self.findings.passage_bytes + 2), 0.9999), 4)
         # The label `utf-16` names either byte order when a mark follows.
         agrees: cython.bint = declared == encoding or (stage == BY_BOM and declared == UTF16LE and encoding == UTF16BE)
-        has_language: cython.bint = encoding != BINARY and page.visible_bytes > 3 * (cascade.stage == BY_BOM)
+        has_language: cython.bint = encoding != BINARY and page.visible_bytes > 0
         return Verdict(
             _NAMES[encoding],
             confidence,

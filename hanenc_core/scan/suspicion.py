@@ -5,7 +5,7 @@ from typing import Final
 import cython
 
 from hanenc_core.scan.layout import BAD, CJK_LANES, MARK, NEVER, REPLACEMENT, SUSPICIOUS
-from hanenc_core.scan.misreading import NO_MISREADING, Misreader, utf8_lookalikes
+from hanenc_core.scan.misreading import ANY_AT_ALL, NO_MISREADING, Misreader, utf8_lookalikes
 from hanenc_core.scan.native import native
 from hanenc_core.scan.tables import Model, slot_of
 
@@ -33,7 +33,7 @@ def next_alarm(model: Model, text: cython.p_const_uint, at: cython.Py_ssize_t, c
         slot: cython.uint = slot_of(text[at])
         running += oddity[slot]
         running &= ~(running >> 31)  # max(running, 0), without a branch that would be mispredicted
-        if running + utf8_lookalikes(model, before, slot) * SUSPICIOUS >= SUSPICIOUS:
+        if running >= SUSPICIOUS or utf8_lookalikes(model, before, slot):
             break
         before = slot
         at += 1
@@ -98,7 +98,7 @@ def suspicion(misreader: Misreader, text: cython.p_const_uint, count: cython.int
             start -= 1
         start -= start > 0 and text[start - 1] < 0x80
         misreader.carries_on, misreader.is_strict = NO_MISREADING, False
-        if misreader.search(text + start, done - start, cython.NULL, cython.NULL):
+        if misreader.search(text + start, done - start, cython.NULL, cython.NULL, ANY_AT_ALL):
             return DAMAGED
 
 

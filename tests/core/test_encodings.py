@@ -65,7 +65,8 @@ def test_byte_order_mark(codec, encoding, text):
 
 
 def test_byte_order_mark_before_other_bytes_is_overruled():
-    assert analyze(b"\xef\xbb\xbf\n" + HANS.encode("gbk")).encoding == "gb18030"
+    data = b"\xef\xbb\xbf" + HANS.encode("gbk")
+    assert (analyze(data).encoding, analyze(data).status, decode(data)) == ("gb18030", "clean", HANS)
 
 
 @pytest.mark.parametrize(
