@@ -13,6 +13,7 @@ from hanenc_core.scan import layout
 from hanenc_core.scan.layout import NAT, SLOTS
 
 NONSENSE = 10.75 * NAT  # rarer characters are odd even if no misreading makes them
+CAUTION = 0.6  # the shares below take the worst misreading for each character, so they add up to more than one
 # The CJK lanes written in each encoding.
 _LANES = {layout.UTF8: (0, 1, 2, 3), layout.GB18030: (0,), layout.BIG5: (1,), layout.EUC_KR: (3,)}
 _JAPANESE = (2,)
@@ -21,7 +22,7 @@ _JAPANESE = (2,)
 def oddity_table(chars: Array, rarity: Array, scripts: Array) -> Array:
     slots = np.arange(SLOTS)
     is_cjk = scripts >= layout.MARK
-    oddity = rarity - np.where(is_cjk, np.minimum(to_costs(_garbled_shares(chars)), NONSENSE), 7.0 * NAT)
+    oddity = rarity - np.where(is_cjk, np.minimum(to_costs(_garbled_shares(chars) * CAUTION), NONSENSE), 7.0 * NAT)
     # Sound text seldom has several accented letters in a row, however common each is.
     is_accented = (scripts == layout.LETTER) & (slots < 0x250)
     oddity[is_accented] = np.maximum(oddity[is_accented], layout.SUSPICIOUS / 4)

@@ -141,7 +141,7 @@ class Detector:
         )
         parts = (
             *(reader, reader.findings, reader.cascade, reader.cascade.markup, reader.cascade.ranking, *lists),
-            *(passages, passages.ranking, passages.damage, passages.damage.misreader),
+            *(passages, passages.extent, passages.ranking, passages.damage, passages.damage.misreader),
             *(passages.page, passages.page.markup, passages.page.language),
         )
         spans = reader.findings.stretches.room + reader.findings.damage.room

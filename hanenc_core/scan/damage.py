@@ -239,6 +239,8 @@ class DamageFinder:
             return -PUNCTUATED
         if self.model.script[slot] != HAN and not is_private(slot):
             return -1
+        if self.model.rarity[slot] <= VERSE:
+            return min(self.model.oddity[slot], self.model.rarity[slot] - VERSE)
         back: cython.int
         for back in range(max(at - 3, first), at):
             # Unicode orders Han by radical, so a list of fish or metals keeps returning to one place.

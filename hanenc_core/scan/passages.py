@@ -5,9 +5,10 @@ from typing import Final
 import cython
 from cython.cimports.libc.string import memchr
 
-from hanenc_core.scan.ascii import is_control, skip_ascii
+from hanenc_core.scan.ascii import skip_ascii
 from hanenc_core.scan.damage import HIDDEN, SCRIPTED, VISIBLE, DamageFinder
 from hanenc_core.scan.decoding import ESCAPE, decode_run
+from hanenc_core.scan.extent import Extent
 from hanenc_core.scan.findings import NEIGHBOURLY, Findings
 from hanenc_core.scan.layout import (
     BAD,
@@ -35,8 +36,7 @@ from hanenc_core.scan.tables import Model
 # What a passage must gain to be called another encoding's. Invalid UTF-8 is damage either way, so it needs less.
 SWITCH: Final = 24 * NAT
 SWITCH_FROM_BROKEN_UTF8: Final = 4 * NAT
-TAIL: Final = 3  # ASCII bytes that stay with a passage: a trail byte, and a `??` that may stand for lost ones
-STRIDE: Final = 32
+SCRAP: Final = 32  # amid binary data, fewer bytes than this are not text even without a control among them
 SEAM: Final = 16  # characters before a forced cut that are read again with what follows
 
 
@@ -49,43 +49,6 @@ def count_char(text: cython.p_const_uint, count: cython.int, point: cython.uint)
     return found
 
 
-@native
-@cython.inline
-def is_delimiter(byte: cython.uchar, quote: cython.uchar) -> cython.uchar:
-    return (byte < 0x20) | (byte | 2 == ord(">")) | (byte == quote)  # `<` and `>` differ in that bit
-
-
-@native
-@cython.inline
-def next_delimiter(
-    data: cython.p_const_uchar,
-    at: cython.Py_ssize_t,
-    end: cython.Py_ssize_t,
-    quote: cython.uchar,
-    high_bytes: cython.p_sint,
-) -> cython.Py_ssize_t:
-    """Counts high bytes up to a delimiter, but stops early after a stride that has none."""
-    offset: cython.int
-    while end - at >= STRIDE:
-        found: cython.uchar = 0
-        high: cython.uchar = 0
-        for offset in range(STRIDE):  # branch-free, so that the C compiler vectorises it
-            found |= is_delimiter(data[at + offset], quote)
-            high += data[at + offset] >> 7
-        if found:
-            break
-        at += STRIDE
-        high_bytes[0] += high
-        if not high:
-            return at
-    counted: cython.int = 0
-    while at < end and not is_delimiter(data[at], quote):
-        counted += data[at] >> 7
-        at += 1
-    high_bytes[0] += counted
-    return at
-
-
 @native_class
 class PassageReader:
     model: Model
@@ -93,6 +56,7 @@ class PassageReader:
     findings: Findings
     damage: DamageFinder
     ranking: Ranking
+    extent: Extent
 
     # Set for each block: how to read it, what to report it as, and how firm that is.
     main: cython.int
@@ -107,10 +71,8 @@ class PassageReader:
     neighbour_end: cython.Py_ssize_t
     carries_on: cython.int
 
-    # Of the passage at hand.
-    high_bytes: cython.int
-    controls: cython.int
-    plausible: cython.int
+    by_line_until: cython.Py_ssize_t
+    plausible: cython.int  # the families that could have written the passage at hand
 
     @native
     def read(self, data: cython.p_const_uchar, limit: cython.int, size: cython.int) -> cython.int:
@@ -128,43 +90,23 @@ class PassageReader:
         return at
 
     @native
-    def passage_end(self, data: cython.p_const_uchar, start: cython.int, size: cython.int) -> cython.int:
-        """A passage ends with its line, its element or its attribute, at a long run of ASCII, or when it is full."""
-        quote: cython.uchar = self.page.markup.quote if self.page.markup.state == IN_VALUE else ord("<")
-        end: cython.int = min(size, start + PASSAGE)
-        last: cython.Py_ssize_t = start
-        high_bytes: cython.sint = 0
-        controls: cython.int = 0
-        at: cython.Py_ssize_t = start
-        while at < end and at - last < NEIGHBOURLY:
-            stop: cython.Py_ssize_t = next_delimiter(data, at, end, quote, cython.address(high_bytes))
-            place: cython.Py_ssize_t = stop
-            while place > at and data[place - 1] < 0x80:
-                place -= 1
-            last = place if place > at else last
-            at = stop
-            if at == end or data[at] in b"\n<>" or data[at] == quote:
-                break
-            if is_control(data[at]) and data[at] != ESCAPE:
-                controls += at == start or (data[at] | data[at - 1]) != 0  # padding counts once
-                last = at + 1
-            at += data[at] < 0x20
-        self.high_bytes, self.controls = high_bytes, controls
-        return min(at, last + TAIL)
-
-    @native
     def read_passage(
         self, data: cython.p_const_uchar, start: cython.int, context: cython.int, size: cython.int
     ) -> cython.int:
         text = cython.declare(cython.uint[TEXT])
         starts = cython.declare(cython.ushort[TEXT])
         mode: cython.uchar = 0
-        end: cython.int = self.passage_end(data, start, size)
-        if not self.high_bytes and self.controls == 1:
-            return end
         is_near: cython.bint = self.findings.base + start - self.neighbour_end <= NEIGHBOURLY
+        # Sound text is read many lines at a time. Where that fails, the same lines are read again one by one.
+        by_line: cython.bint = is_near or self.is_provisional or self.findings.base + start < self.by_line_until
+        quote: cython.uchar = self.page.markup.quote if self.page.markup.state == IN_VALUE else ord("<")
+        end: cython.int = self.extent.measure(data, start, size, quote, by_line or self.main == BINARY)
+        if not self.extent.high_bytes and self.extent.controls == 1:
+            return end
         is_amid_binary: cython.bint = self.main == BINARY or (is_near and self.neighbour == BINARY)
-        if is_amid_binary and (self.controls * 32 >= end - start or (self.main == BINARY and end - start < STRIDE)):
+        if is_amid_binary and (
+            self.extent.controls * 32 >= end - start or (self.main == BINARY and end - start < SCRAP)
+        ):
             self.findings.add_passage(start, end, BINARY, 1 << BINARY, end - start)
             self.neighbour, self.neighbour_end = BINARY, self.findings.base + end
             return end
@@ -174,7 +116,14 @@ class PassageReader:
         )
         level: cython.int = suspicion(self.damage.misreader, text, count)
         # The misreadings cover every rival of the commoner encodings, so there a merely odd passage needs no ranking.
-        is_doubtful: cython.bint = level == DAMAGED or self.controls > 1 or (level == ODD and self.main >= EUC_JP)
+        is_doubtful: cython.bint = (
+            level == DAMAGED or self.extent.controls > 1 or (level == ODD and self.main >= EUC_JP)
+        )
+        if is_doubtful and not by_line and memchr(data + start, ord("\n"), end - start):
+            self.by_line_until = self.findings.base + end + NEIGHBOURLY
+            return self.read_passage(data, start, context, size)
+        if is_doubtful:
+            self.by_line_until = max(self.by_line_until, self.findings.base + end + NEIGHBOURLY)
         encoding: cython.int = self.main
         self.plausible = 1 << family_of(self.reported_as)
         if not self.is_fixed and (is_doubtful or is_near or self.is_provisional or encoding == BINARY):
@@ -189,7 +138,7 @@ class PassageReader:
         else:
             is_cut: cython.bint = end - start == PASSAGE
             end = context + starts[self.examine(data, context, text, starts, count, encoding, level, is_cut)]
-            if self.high_bytes:
+            if self.extent.high_bytes:
                 self.record(start, end, encoding)
         if encoding != self.main:
             self.neighbour, self.neighbour_end = encoding, self.findings.base + end
@@ -227,10 +176,10 @@ class PassageReader:
 
     @native
     def record(self, start: cython.int, end: cython.int, encoding: cython.int) -> cython.void:
-        if encoding >= SINGLE_BYTE and self.high_bytes > self.single_byte_votes:
-            self.single_byte, self.single_byte_votes = encoding, self.high_bytes
+        if encoding >= SINGLE_BYTE and self.extent.high_bytes > self.single_byte_votes:
+            self.single_byte, self.single_byte_votes = encoding, self.extent.high_bytes
         # Six votes for each character, roughly, whatever its bytes.
-        votes: cython.int = self.high_bytes * (2 if encoding == UTF8 else 3)
+        votes: cython.int = self.extent.high_bytes * (2 if encoding == UTF8 else 3)
         reported: cython.int = self.reported_as if encoding == self.main else encoding
         self.findings.add_passage(start, end, reported, self.plausible, votes)
 
@@ -241,7 +190,7 @@ class PassageReader:
         """Ranks the rivals of the main encoding on a passage that it may explain badly."""
         # Valid UTF-8 is no accident, and scripts hold tables of characters that any rival may read better.
         is_trusted: cython.bint = self.main == UTF8 or (self.main < BINARY and self.page.markup.state >= IN_SCRIPT)
-        if is_trusted and not bad and self.controls < 2 and not self.is_provisional:
+        if is_trusted and not bad and self.extent.controls < 2 and not self.is_provisional:
             return self.main
         ranking: cython.p_sint = self.ranking.totals
         switch: cython.int = SWITCH_FROM_BROKEN_UTF8 if self.main == UTF8 and bad else SWITCH

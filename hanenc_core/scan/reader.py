@@ -25,6 +25,7 @@ from hanenc_core.scan.cascade import (
 )
 from hanenc_core.scan.damage import DamageFinder
 from hanenc_core.scan.decoding import NO_CHAR, next_char, write_utf8
+from hanenc_core.scan.extent import Extent
 from hanenc_core.scan.findings import Findings
 from hanenc_core.scan.language import LANGUAGES, LanguageTally
 from hanenc_core.scan.layout import (
@@ -106,7 +107,7 @@ class Reader:
         damage.misreader.model, damage.misreader.habit = model, NO_MISREADING
         passages: PassageReader = PassageReader.__new__(PassageReader)
         passages.model, passages.page, passages.findings, passages.damage = model, page, self.findings, damage
-        passages.ranking = Ranking.__new__(Ranking)
+        passages.extent, passages.ranking = Extent.__new__(Extent), Ranking.__new__(Ranking)
         passages.ranking.model = model
         passages.single_byte, passages.carries_on, passages.neighbour_end = SINGLE_BYTE, NO_MISREADING, -BLOCK
         self.passages = passages

@@ -1,0 +1,1 @@
+"""Times the library beside its peers, through each interface, and on awkward input."""
