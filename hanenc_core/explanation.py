@@ -136,7 +136,8 @@ def _ranking(data: bytes, verdict: Verdict, model: Model | None) -> Ranking | No
     best = [
         min((cost for row in costs.values() if (cost := row[at]) is not None), default=0) for at in range(len(TESTS))
     ]
-    order = sorted(costs, key=lambda number: (costs[number][3] is None, costs[number][3], costs[number][2]))
+    # Those that were dropped follow, by their cost in frequency and bad bytes.
+    order = sorted(costs, key=lambda at: (costs[at][3] is None, costs[at][3], costs[at][2] + costs[at][0]))
     candidates = (
         Candidate(
             ENCODINGS[number].name,
