@@ -45,7 +45,7 @@ def explain(
     from consumer.files.verdicts import judge_for
     from hanenc_core import explanation
 
-    if (path is None) == (id is None):
+    if bool(path) == bool(id):
         raise typer.BadParameter("give either a file or --id")
     model, limit = judge_for(reading.judging).model, reading.max_document_bytes
     try:

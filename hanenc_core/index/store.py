@@ -66,7 +66,7 @@ class Index:
     @contextmanager
     def open(cls, path: Path, writing: bool = False) -> Iterator[Self]:
         """All changes take effect together, at the end of the block. Any fault of the file is an IndexFileError."""
-        if not writing and not path.is_file():
+        if not writing and not (path.is_file() and path.stat().st_size):
             raise IndexFileError(f"there is no index at {path}: make one with hanenc index")
         try:
             # Even a reader may have to write, to roll back a run that was killed.

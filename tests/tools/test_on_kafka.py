@@ -2,12 +2,14 @@
 
 import gzip
 import json
+import subprocess
 from pathlib import Path
 
 import pytest
 from aiokafka import AIOKafkaProducer
 
 from consumer import crawler
+from tests.kafka.service import HANENC
 from tests.texts import BIG5, GARBLED, GBK, SIMPLIFIED, chunk_headers
 from tests.tools.running import hanenc, json_lines, warc
 
@@ -82,3 +84,17 @@ def test_explain_follows_chunks_and_envelopes_and_says_what_is_missing(stream):
         assert message in line
     admin = stream.broker.admin()
     assert "mistyped" not in admin.list_topics(timeout=30).topics
+
+
+def test_send_gives_up_in_an_outage_and_says_so(broker):
+    topic = broker.create_topic()
+    command = [HANENC, "send", "--brokers", broker.address, "--topic", topic, "-"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdin.write(LARGE)  # it reads only once it has reached the topic
+        broker.freeze()
+        try:
+            out, err = process.communicate(LARGE, timeout=200)
+        finally:
+            broker.thaw()
+    assert (process.returncode, out) == (1, b"")
+    assert b"stopped after 0 documents" in err
