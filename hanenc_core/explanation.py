@@ -19,6 +19,8 @@ TESTS = ("code_ranges", "punctuation", "frequency", "words")
 _CONTEXT = 24  # characters on each side of an excerpt
 _WINDOW, _HISTORY = 256, 96  # as the detector's first window
 _EXCLUSIVE_BYTES = 4
+_HEAD = 1 << 20  # bytes in which a declaration is looked for
+_LONGEST_PASSAGE = 4096  # bytes
 _WIDE = ("UTF-16", "UTF-32")
 _STATEFUL = ("ISO-2022", "HZ")
 _TELLING_BYTE = rb"[^\t\n\v\f\r\x1b -\x7f]"
@@ -65,6 +67,7 @@ class Ranking(Struct, frozen=True):
 class Passage(Struct, frozen=True):
     span: Span
     where: Excerpt
+    """Of a long passage, about the first 4 kB."""
     repaired: str | None
     """None where nothing can be restored."""
 
@@ -107,7 +110,7 @@ def _clues(data: bytes, verdict: Verdict, early: Detection, model: Model | None)
     end = early.decided_at
     if early.stage == "bom":
         yield clue("bom", 0, len(BYTE_ORDER_MARK.encode(encoding)))
-    for tag, _ in islice(declarations(data.decode("latin-1")), 1) if verdict.declared else ():
+    for tag, _ in islice(declarations(data[:_HEAD].decode("latin-1")), 1) if verdict.declared else ():
         if named := analyze(data[tag], model=model).declared:
             yield clue("declaration", tag.start, tag.stop, named)
     if encoding.startswith(_STATEFUL):
@@ -170,12 +173,15 @@ def _window(data: bytes, verdict: Verdict) -> tuple[int, int, int] | None:
 
 
 def _passage(data: bytes, encoding: str, span: Span, damage: list[Damage], model: Model | None) -> Passage:
-    where = _excerpt(data, encoding, span.start, span.end)
+    end = min(span.end, span.start + _LONGEST_PASSAGE)
+    inside = damage[bisect_left(damage, (span.start,)) : bisect_left(damage, (end,))]
+    if len(inside) > 1 and inside[-1][1] > end:  # it is best cut between two of its parts
+        end = inside.pop()[0]
+    where = _excerpt(data, encoding, span.start, end)
     text = where.text
     if is_sliceable(encoding):
-        inside = damage[bisect_left(damage, (span.start,)) : bisect_left(damage, (span.end,))]
-        shifted = [(start - span.start, end - span.start, kind, how, read) for start, end, kind, how, read in inside]
-        text = mended(data[span.start : span.end], encoding, shifted, model)
+        shifted = [(start - span.start, stop - span.start, kind, how, read) for start, stop, kind, how, read in inside]
+        text = mended(data[span.start : end], encoding, shifted, model)
     text = repair(text, model=model)
     return Passage(span, where, None if text == where.text else text)
 

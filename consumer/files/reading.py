@@ -55,13 +55,14 @@ def content_of(document: Document, max_bytes: int) -> bytes | str:
         if len(body) > max_bytes:
             raise too_large(max_bytes)
         return body
-    decompressor, pieces, received = Decompressor(document.content_encoding, max_bytes), list[bytes](), 0
+    decompressor, whole, received = Decompressor(document.content_encoding, max_bytes), io.BytesIO(), 0
     for data in (body,) if isinstance(body, bytes) else body:
         received += len(data)
         if received > max_bytes:
             raise too_large(max_bytes)
-        pieces += decompressor.feed(data)
-    return b"".join([*pieces, *decompressor.feed(b"", last=True)])
+        whole.writelines(decompressor.feed(data))
+    whole.writelines(decompressor.feed(b"", last=True))
+    return whole.getvalue()  # which, unlike joining pieces, makes no second copy
 
 
 def documents_in(file: File, content_type: str | None = None) -> Iterator[Found]:

@@ -2,7 +2,7 @@
 
 import asyncio
 import re
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterator
 
 from aiokafka import AIOKafkaConsumer, TopicPartition, errors
 
@@ -81,7 +81,7 @@ async def _records(consumer: AIOKafkaConsumer, place: TopicPartition, end: int) 
             yield record
 
 
-async def _chunks(first: Record, later: AsyncIterator[Record], max_bytes: int) -> list[bytes]:
+async def _chunks(first: Record, later: AsyncIterator[Record], max_bytes: int) -> Iterator[bytes]:
     chunk = read_chunk(read_headers(first.headers))
     if chunk.number:
         raise Rejection(Reason.MISSING_CHUNK, f"the record is chunk {chunk.number}, not the start of a document")
@@ -103,4 +103,5 @@ async def _chunks(first: Record, later: AsyncIterator[Record], max_bytes: int) -
             raise Rejection(Reason.CONFLICTING_CHUNK, f"chunk {number} came again at offset {record.offset}, changed")
         if size > max_bytes:
             raise too_large(max_bytes)
-    return values
+    values.reverse()
+    return (values.pop() for _ in range(len(values)))  # each is freed once it is read

@@ -52,7 +52,9 @@ def unpacked(packed: bytes) -> str:
 
 def terms_of(marked: str) -> str:
     """A block's chains, as words for SQLite's full-text index. They ignore case, so that a search can."""
-    marked = "\n".join(dict.fromkeys(marked.casefold().split("\n")))  # markup repeats many lines
+    marked = marked.casefold()
+    for separator in ' "':  # markup repeats much, and what stands between two of these has the same chains each time
+        marked = separator.join(["", *dict.fromkeys(marked.split(separator)), ""])
     plain = marked.replace(_BOUNDARY, "")
     words = set(marked.split(_BOUNDARY)) - {""} if _BOUNDARY in marked else set()
     chains = _chains(plain)

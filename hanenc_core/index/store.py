@@ -10,7 +10,7 @@ from typing import NamedTuple, Self
 from hanenc_core.index.chains import Block, Match, Query, terms_of, unpacked
 
 APPLICATION_ID = int.from_bytes(b"hanx")
-FORMAT_VERSION = 1
+FORMAT_VERSION = 1  # covers `terms_of` too: removing a block needs the very terms that it was added with
 
 # A block's id is never used again, so a chain that outlived its block can't lead to another.
 _SCHEMA = (

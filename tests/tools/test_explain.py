@@ -46,6 +46,13 @@ def test_a_passage_stands_beside_its_repair(codec):
     assert passage.where.after == ("\n" + TRADITIONAL)[:24]
 
 
+def test_only_the_start_of_a_long_passage_is_repaired():
+    (passage,) = explain(GARBLED * 2000).passages
+    assert passage.span.end == len(GARBLED) * 2000
+    assert 1000 < passage.where.end <= 4096
+    assert passage.repaired.startswith(SIMPLIFIED * 3)
+
+
 def test_an_overruled_start():
     found = explain(BIG5 + b"\n" + (GBK + b"\n") * 9)
     assert (found.early.encoding, found.verdict.encoding) == ("Big5", "gb18030")
