@@ -26,7 +26,8 @@ _DOUBLE_BYTE = ("gb18030", "Big5", "Shift_JIS", "EUC-KR")
 # Those with the same `read` stand together, since they share the work of encoding a passage back to bytes.
 MISREADINGS = (
     Misreading("UTF-8", "windows-1252", 7),
-    *(Misreading(written, "windows-1252", 16) for written in (*_DOUBLE_BYTE, "EUC-JP", "windows-1251")),
+    *(Misreading(written, "windows-1252", 16) for written in (*_DOUBLE_BYTE, "EUC-JP")),
+    Misreading("windows-1251", "windows-1252", 22),
     Misreading("windows-1252", "windows-1252", 7),
     *(Misreading("UTF-8", read, 11) for read in _CODE_PAGES),
     *(

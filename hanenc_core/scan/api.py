@@ -142,7 +142,7 @@ class Detector:
         parts = (
             *(reader, reader.findings, reader.cascade, reader.cascade.markup, reader.cascade.ranking, *lists),
             *(passages, passages.extent, passages.ranking, passages.damage, passages.damage.misreader),
-            *(passages.page, passages.page.markup, passages.page.language),
+            *(passages.damage.misreader.recoder, passages.page, passages.page.markup, passages.page.language),
         )
         spans = reader.findings.stretches.room + reader.findings.damage.room
         spans += reader.findings.question_marks.room + reader.findings.lost_tails.room

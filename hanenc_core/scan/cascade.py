@@ -12,7 +12,7 @@ from cython.cimports.libc.string import memcpy, memmove
 
 from hanenc_core.results import ContentType
 from hanenc_core.scan.ascii import is_control, skip_ascii
-from hanenc_core.scan.decoding import ESCAPE
+from hanenc_core.scan.characters import ESCAPE
 from hanenc_core.scan.labels import after_word, named_encoding
 from hanenc_core.scan.layout import (
     BINARY,

@@ -28,8 +28,9 @@ from hanenc_core.scan.layout import (
     UNDECODABLE,
     UTF8,
 )
-from hanenc_core.scan.misreading import MOST_MISREADINGS, NO_MISREADING, THE_BEST, THE_HABIT_OR_BEST, Misreader, read_in
+from hanenc_core.scan.misreading import THE_BEST, THE_HABIT_OR_BEST, Misreader
 from hanenc_core.scan.native import native, native_class
+from hanenc_core.scan.recoding import MOST_MISREADINGS, NO_MISREADING, read_in
 from hanenc_core.scan.scoring import is_private
 from hanenc_core.scan.suspicion import DAMAGED, ODD, SOUND, is_hole, oddity_in_context, suspicion
 from hanenc_core.scan.tables import Model, slot_of
@@ -92,7 +93,7 @@ class DamageFinder:
         self.misreader.habit, self.misreading = number, number % MOST_MISREADINGS
         self.examine(first, start, suspicion(self.misreader, self.text + first, start - first), NO_MISREADING)
         kind: cython.int = self.undo_layers(number, self.text + start, end - start, self.starts + start, 1)
-        if kind >= FIRST_MISREADING and read_in[number % MOST_MISREADINGS] == self.misreader.encoding:
+        if kind >= FIRST_MISREADING and read_in[number % MOST_MISREADINGS] == self.misreader.recoder.encoding:
             kind = MIXED  # the bytes are sound, only in another encoding than their neighbours
         self.report(kind, number, start, end)
         self.findings.add_swelling(max(self.starts[end] - self.starts[start] - self.restored_bytes, 0), self.encoding)
@@ -122,7 +123,7 @@ class DamageFinder:
         """Names the kind by what lies under the misreading, and tallies the language of that."""
         restored = cython.declare(cython.uint[TEXT])
         raw: cython.p_const_uchar = self.block + self.offset if starts else cython.NULL
-        length: cython.int = self.misreader.restore(number, text, count, raw, starts, restored)
+        length: cython.int = self.misreader.recoder.restore(number, text, count, raw, starts, restored)
         holes: cython.int = 0
         self.restored_bytes = 0
         at: cython.int
@@ -244,7 +245,7 @@ class DamageFinder:
         back: cython.int
         for back in range(max(at - 3, first), at):
             # Unicode orders Han by radical, so a list of fish or metals keeps returning to one place.
-            if self.text[back] < slot + RADICAL and slot < self.text[back] + RADICAL:
+            if self.text[back] < self.text[at] + RADICAL and self.text[at] < self.text[back] + RADICAL:
                 return -NAT
         oddity: cython.int = oddity_in_context(self.model, self.text + first, at - first, last - first)
         return min(oddity, self.model.rarity[slot] - VERSE, MOST_PER_CHARACTER)

@@ -5,7 +5,7 @@ from typing import Final
 import cython
 
 from hanenc_core.scan.ascii import is_control
-from hanenc_core.scan.decoding import ESCAPE
+from hanenc_core.scan.characters import ESCAPE
 from hanenc_core.scan.findings import NEIGHBOURLY
 from hanenc_core.scan.layout import PASSAGE
 from hanenc_core.scan.native import native, native_class

@@ -7,10 +7,10 @@ from hanenc_core.results import ContentType, Verdict
 from hanenc_core.scan.api import chosen, read_whole
 from hanenc_core.scan.decoding import decode_run
 from hanenc_core.scan.layout import BINARY, CANDIDATES, CUT, LANES, MARK, NEVER, PASSAGE, TEXT, UTF8
-from hanenc_core.scan.misreading import Misreader
 from hanenc_core.scan.ranking import HOPELESS, WORDS, Ranking
 from hanenc_core.scan.reader import Reader
-from hanenc_core.scan.scoring import frequency_cost, mojibake_cost, text_cost
+from hanenc_core.scan.recoding import Recoder
+from hanenc_core.scan.scoring import frequency_cost, languageless_cost, text_cost
 from hanenc_core.scan.spans import family_of
 from hanenc_core.scan.tables import Model, slot_of
 
@@ -31,12 +31,12 @@ def undo(passage: bytes, encoding: cython.int, misreading: cython.int, model: Mo
     restored = cython.declare(cython.uint[TEXT])
     if len(passage) >= TEXT:
         raise ValueError("not a passage that find_damage gave")
-    misreader: Misreader = Misreader.__new__(Misreader)
-    misreader.model, misreader.encoding = chosen(model), encoding
+    recoder: Recoder = Recoder.__new__(Recoder)
+    recoder.model, recoder.encoding = chosen(model), encoding
     mode: cython.uchar = 0
     size: cython.int = len(passage)
-    count: cython.int = decode_run(misreader.model, encoding, passage, size, size, cython.address(mode), text, starts)
-    count = misreader.restore(misreading, text, count, passage, starts, restored)
+    count: cython.int = decode_run(recoder.model, encoding, passage, size, size, cython.address(mode), text, starts)
+    count = recoder.restore(misreading, text, count, passage, starts, restored)
     return PyUnicode_FromKindAndData(PyUnicode_4BYTE_KIND, restored, count)
 
 
@@ -73,7 +73,7 @@ def string_costs(model: Model, encoding: cython.int, strings: list[bytes]) -> li
         count -= count > 0 and text[count - 1] == CUT
         cost: cython.int = text_cost(model, text, count, handicaps) if count else 0
         if encoding == UTF8:
-            cost = min(cost, mojibake_cost(model, text, count))
+            cost = min(cost, languageless_cost(model, text, count))
         if count and model.script[slot_of(text[0])] < MARK:  # it need not start a word
             cost -= max(text_cost(model, text, 1, cython.NULL) - frequency_cost(model, text, 1), 0)
         fingerprint: cython.uint = 0

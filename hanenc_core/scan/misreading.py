@@ -1,28 +1,28 @@
 """Finds text that is far likelier once a known misreading is undone.
 
-To undo one, the text is encoded back to bytes in the encoding that it was read in, and those are decoded in the one
-that it was written in. Character frequencies pick the range that gains most; chains then confirm it.
+Character frequencies pick the range that gains most; chains then confirm it.
 """
 
 from typing import Final
 
 import cython
 
-from hanenc_core.encodings import NUMBERS
-from hanenc_core.kinds import MISREADINGS
-from hanenc_core.scan.decoding import decode_run, write_utf8
-from hanenc_core.scan.layout import BAD, CUT, GAP, LANES, MARK, NAT, NEVER, REPLACEMENT, SINGLE_BYTE, TEXT, UTF8
+from hanenc_core.scan.layout import BAD, CUT, GAP, HAN, LANES, MARK, NAT, NEVER, REPLACEMENT, SINGLE_BYTE, TEXT, UTF8
 from hanenc_core.scan.native import native, native_class
+from hanenc_core.scan.recoding import (
+    ENCODED,
+    FOREIGN_BYTE,
+    MOST_MISREADINGS,
+    NO_MISREADING,
+    Recoder,
+    misreading_count,
+    read_in,
+    threshold_of,
+    written_in,
+)
 from hanenc_core.scan.scoring import frequency_cost, is_private, lone_cost, text_cost
 from hanenc_core.scan.tables import Model, slot_of
 
-MOST_MISREADINGS: Final = 64
-NO_MISREADING: Final = -1
-ENCODED: Final = 2 * TEXT  # no character encodes back to more than twice its bytes
-
-# Stand-ins among the bytes. The first is a valid lead and trail in every double-byte encoding, so it keeps the step.
-LOST_BYTE: Final = 0xFC
-FOREIGN_BYTE: Final = 0x01
 LOST_BYTE_COST: Final = 5 * NAT
 
 # Garbling seldom starts or ends in mid-paragraph, and more seldom in mid-word.
@@ -32,21 +32,13 @@ EDGE_IN_RUN: Final = 12 * NAT
 LIKELY: Final = 10 * NAT
 FLUENT: Final = 7 * NAT
 OVERWHELMING: Final = 60 * NAT
+LONE_CHARACTER: Final = 14 * NAT
 MARK_COST: Final = 4 * NAT
 
 # What a search wants.
 THE_BEST: Final = 0
 THE_HABIT_OR_BEST: Final = 1
 ANY_AT_ALL: Final = 2
-
-written_in = cython.declare(cython.sint[MOST_MISREADINGS])
-read_in = cython.declare(cython.sint[MOST_MISREADINGS])
-threshold_of = cython.declare(cython.sint[MOST_MISREADINGS])
-misreading_count = cython.declare(cython.int, len(MISREADINGS))
-for _number, _misreading in enumerate(MISREADINGS):
-    written_in[_number] = NUMBERS[_misreading.written]
-    read_in[_number] = NUMBERS[_misreading.read]
-    threshold_of[_number] = _misreading.threshold * NAT
 
 
 @native
@@ -62,7 +54,7 @@ class Misreader:
     """Holds one search's inputs and its best result. The buffers are on the stack of the method that set them."""
 
     model: Model
-    encoding: cython.int  # what the raw bytes were read in
+    recoder: Recoder
     is_strict: cython.bint  # whole runs only, as for scripts, which hold tables of odd characters
     habit: cython.int  # the document's last misreading, which is tried first
     carries_on: cython.int  # the misreading that ran up to this text, and so needs little new evidence
@@ -73,13 +65,11 @@ class Misreader:
     surplus: cython.int
     is_conclusive: cython.bint  # it explains its range so well that no other needs trying
 
+    is_trial: cython.bint
     text: cython.p_const_uint
-    count: cython.int
+    owners: cython.p_const_ushort
     first_high: cython.int
     last_high: cython.int
-    encoded: cython.p_uchar
-    owners: cython.p_ushort  # the character that each encoded byte came from
-    size: cython.int
 
     @native
     def search(
@@ -94,8 +84,9 @@ class Misreader:
         encoded = cython.declare(cython.uchar[ENCODED])
         owners = cython.declare(cython.ushort[ENCODED])
         costs = cython.declare(cython.sint[TEXT])
-        self.text, self.count, self.encoded, self.owners = text, count, encoded, owners
-        self.number, self.surplus = NO_MISREADING, -1
+        self.recoder.begin(text, count, encoded, owners)
+        self.text, self.owners = text, owners
+        self.number, self.surplus, self.is_trial = NO_MISREADING, -1, wanted == ANY_AT_ALL
         lookalikes: cython.int = 0
         replaced: cython.int = 0
         high: cython.int = 0
@@ -117,10 +108,10 @@ class Misreader:
         if self.habit != NO_MISREADING:
             number: cython.int = self.habit % MOST_MISREADINGS
             lost_width: cython.int = 1 + self.habit // MOST_MISREADINGS
-            if self.encode_back(read_in[number], raw, starts, lost_width):
+            if self.recoder.encode_back(read_in[number], raw, starts, lost_width):
                 self.try_misreading(number, lost_width, costs)
         if self.number == NO_MISREADING or not (self.is_conclusive or wanted != THE_BEST):
-            self.try_all(raw, starts, costs, lookalikes, 1 + (replaced > 0), wanted)
+            self.try_all(raw, starts, costs, lookalikes, 1 + (replaced > 0))
         return self.number != NO_MISREADING
 
     @native
@@ -131,7 +122,6 @@ class Misreader:
         costs: cython.p_const_sint,
         lookalikes: cython.int,
         widest_loss: cython.int,
-        wanted: cython.int,
     ) -> cython.void:
         lost_width: cython.int
         number: cython.int
@@ -144,114 +134,12 @@ class Misreader:
                 if not is_hinted or (read >= SINGLE_BYTE and lost_width > 1):
                     continue
                 if read != encoded_in:
-                    has_codes = self.encode_back(read, raw, starts, lost_width)
+                    has_codes = self.recoder.encode_back(read, raw, starts, lost_width)
                     encoded_in = read
                 if has_codes:
                     self.try_misreading(number, lost_width, costs)
-                if self.number != NO_MISREADING and (self.is_conclusive or wanted == ANY_AT_ALL):
+                if self.number != NO_MISREADING and (self.is_conclusive or self.is_trial):
                     return
-
-    @native
-    def restore(
-        self,
-        number: cython.int,
-        text: cython.p_const_uint,
-        count: cython.int,
-        raw: cython.p_const_uchar,
-        starts: cython.p_const_ushort,
-        restored: cython.p_uint,
-    ) -> cython.int:
-        """Writes the text with the misreading undone and one U+FFFD for each gap, and returns its length."""
-        encoded = cython.declare(cython.uchar[ENCODED])
-        owners = cython.declare(cython.ushort[ENCODED])
-        places = cython.declare(cython.ushort[ENCODED])
-        undone = cython.declare(cython.uint[ENCODED])
-        self.text, self.count, self.encoded, self.owners = text, count, encoded, owners
-        self.encode_back(read_in[number % MOST_MISREADINGS], raw, starts, 1 + number // MOST_MISREADINGS)
-        length: cython.int = 0
-        at: cython.int
-        for at in range(self.decode_again(written_in[number % MOST_MISREADINGS], undone, places)):
-            is_gap: cython.bint = BAD <= undone[at] <= GAP
-            if length < TEXT - 1 and not (is_gap and length and restored[length - 1] == REPLACEMENT):
-                restored[length] = REPLACEMENT if is_gap else undone[at]
-                length += 1
-        return length
-
-    @native
-    def encode_back(
-        self, read: cython.int, raw: cython.p_const_uchar, starts: cython.p_const_ushort, lost_width: cython.int
-    ) -> cython.bint:
-        """Decoders differ in how many bytes one U+FFFD swallows, hence `lost_width`."""
-        out: cython.p_uchar = self.encoded
-        size: cython.int = 0
-        has_codes: cython.bint = False
-        at: cython.int
-        place: cython.int
-        for at in range(self.count):
-            point: cython.uint = self.text[at]
-            code: cython.uint = point if point < 0x80 else self.model.codes.get(read << 24 | point)
-            width: cython.int = 1 + (code > 0xFF)
-            has_codes |= code >= 0x80
-            if read == UTF8 and 0x80 <= point < 0x800:
-                width = write_utf8(point, out + size)
-                has_codes = True
-            elif raw and read == self.encoding and (point == BAD or (read == UTF8 and self.lies_among_bad(at))):
-                has_codes = True
-                width = starts[at + 1] - starts[at]
-                for place in range(width):
-                    out[size + place] = raw[starts[at] + place]
-            elif point == REPLACEMENT and read != UTF8:
-                width = lost_width
-                out[size] = out[size + 1] = LOST_BYTE
-            else:
-                out[size] = code >> 8
-                out[size + width - 1] = code & 0xFF if code else FOREIGN_BYTE
-            for place in range(width):
-                self.owners[size + place] = at
-            size += width
-        self.owners[size] = self.count
-        self.size = size
-        return has_codes
-
-    @native
-    def lies_among_bad(self, at: cython.int) -> cython.bint:
-        """Then it is likely other bytes that are valid UTF-8 by accident."""
-        if at == 0 or at + 1 == self.count or self.text[at] == REPLACEMENT:
-            return False
-        return (self.text[at - 1] == BAD or self.text[max(at - 2, 0)] == BAD) and (
-            self.text[at + 1] == BAD or self.text[min(at + 2, self.count - 1)] == BAD
-        )
-
-    @native
-    def decode_again(self, written: cython.int, undone: cython.p_uint, places: cython.p_ushort) -> cython.int:
-        """Decodes the bytes. A character that lost a byte, to U+FFFD or in UTF-8 to `?`, becomes a GAP."""
-        mode: cython.uchar = 0
-        count: cython.int = decode_run(
-            self.model, written, self.encoded, self.size, self.size, cython.address(mode), undone, places
-        )
-        orphans: cython.int = 0  # continuation bytes that may still belong to the last gap
-        at: cython.int
-        for at in range(count):
-            lead: cython.uchar = self.encoded[places[at]]
-            if self.is_lost(places[at]) or self.is_lost(places[at + 1] - 1):
-                undone[at], orphans = GAP, 3
-            elif written == UTF8 and undone[at] == BAD and lead >= 0xC2 and at + 1 < count:
-                if undone[at + 1] == ord("?"):
-                    undone[at] = undone[at + 1] = GAP
-                elif self.is_lost(places[at + 1]):
-                    undone[at] = GAP
-                orphans = 2 * (undone[at] == GAP)
-            elif written == UTF8 and undone[at] == BAD and lead < 0xC0 and orphans:
-                undone[at] = GAP
-                orphans -= 1
-            elif undone[at] != GAP:
-                orphans = 0
-        return count
-
-    @native
-    @cython.inline
-    def is_lost(self, place: cython.int) -> cython.bint:
-        return self.encoded[place] == LOST_BYTE and self.text[self.owners[place]] == REPLACEMENT
 
     @native
     @cython.inline
@@ -265,7 +153,7 @@ class Misreader:
         """Finds the range of greatest gain in one pass, by keeping the cheapest start so far."""
         undone = cython.declare(cython.uint[ENCODED])
         places = cython.declare(cython.ushort[ENCODED])
-        count: cython.int = self.decode_again(written_in[number], undone, places)
+        count: cython.int = self.recoder.decode_again(written_in[number], undone, places)
         undone_cost: cython.int = 0
         floor: cython.int = NEVER
         floor_at: cython.int = 0
@@ -293,6 +181,21 @@ class Misreader:
             before = slot
         if last > first and best + 2 * EDGE_IN_RUN > 0:
             self.confirm(number, lost_width, undone, places, first, last, count, best)
+
+    @native
+    def doubt_of_lone(self, number: cython.int, undone: cython.p_const_uint, count: cython.int) -> cython.int:
+        """Short accidents happen: French é, a no-break space and » are together one Han character in UTF-8."""
+        if count == 1:
+            slot: cython.uint = slot_of(undone[0])
+            is_plain: cython.bint = self.model.script[slot] < HAN and self.model.rarity[slot] <= LIKELY + NAT
+            return 0 if is_plain and read_in[number] == SINGLE_BYTE else LONE_CHARACTER
+        doubt: cython.int = 0
+        at: cython.int
+        for at in range(count):
+            if at and undone[at - 1] >= 0x80 and undone[at] >= 0x80:
+                return 0
+            doubt += LONE_CHARACTER * (self.model.script[slot_of(undone[at])] >= HAN)
+        return doubt
 
     @native
     def confirm(
@@ -331,6 +234,8 @@ class Misreader:
         for at in range(start, end):
             chars += undone[at] >= 0x80 and self.model.script[slot_of(undone[at])] != MARK
             lost += places[at + 1] - places[at] if undone[at] == GAP else 0
+        if not self.is_trial and number != self.habit and number != self.carries_on:
+            needed += self.doubt_of_lone(number, undone + start, end - start)
         # An ASCII neighbour on either side is the same in both readings, and shows whether a letter fits its word.
         lead: cython.int = start > 0 and undone[start - 1] == self.text[first - 1] and undone[start - 1] < 0x80
         tail: cython.int = end < count and undone[end] == self.text[last] and undone[end] < 0x80

@@ -6,8 +6,9 @@ import cython
 from cython.cimports.libc.string import memchr
 
 from hanenc_core.scan.ascii import skip_ascii
+from hanenc_core.scan.characters import ESCAPE
 from hanenc_core.scan.damage import HIDDEN, SCRIPTED, VISIBLE, DamageFinder
-from hanenc_core.scan.decoding import ESCAPE, decode_run
+from hanenc_core.scan.decoding import decode_run
 from hanenc_core.scan.extent import Extent
 from hanenc_core.scan.findings import NEIGHBOURLY, Findings
 from hanenc_core.scan.layout import (
@@ -25,10 +26,10 @@ from hanenc_core.scan.layout import (
     UTF8,
 )
 from hanenc_core.scan.markup import IN_SCRIPT, IN_TAG, IN_VALUE
-from hanenc_core.scan.misreading import NO_MISREADING
 from hanenc_core.scan.native import native, native_class
 from hanenc_core.scan.page import Page
 from hanenc_core.scan.ranking import CODE_RANGES, CONVINCING, HOPELESS, NEGLIGIBLE, Ranking
+from hanenc_core.scan.recoding import NO_MISREADING
 from hanenc_core.scan.spans import family_of
 from hanenc_core.scan.suspicion import DAMAGED, ODD, suspicion
 from hanenc_core.scan.tables import Model
@@ -127,7 +128,7 @@ class PassageReader:
         encoding: cython.int = self.main
         self.plausible = 1 << family_of(self.reported_as)
         if not self.is_fixed and (is_doubtful or is_near or self.is_provisional or encoding == BINARY):
-            encoding = self.choose(passage, end - context, size - context, count_char(text, count, BAD), is_near)
+            encoding = self.choose(passage, end - context, size - context, count_char(text, count, BAD), start)
             if encoding != self.main:
                 count = decode_run(
                     self.model, encoding, passage, end - context, size - context, cython.address(mode), text, starts
@@ -161,7 +162,7 @@ class PassageReader:
         self.damage.place = VISIBLE if state <= IN_TAG else SCRIPTED if state >= IN_SCRIPT else HIDDEN
         self.damage.block, self.damage.offset, self.damage.text, self.damage.starts = data, offset, text, starts
         self.damage.encoding = self.reported_as if encoding == self.main else encoding
-        self.damage.misreader.encoding = encoding
+        self.damage.misreader.recoder.encoding = encoding
         self.damage.misreading = NO_MISREADING
         self.damage.examine(0, count, level, self.carries_on)
         if memchr(data + offset, ord("?"), starts[count]):
@@ -185,7 +186,7 @@ class PassageReader:
 
     @native
     def choose(
-        self, data: cython.p_const_uchar, stop: cython.int, size: cython.int, bad: cython.int, is_near: cython.bint
+        self, data: cython.p_const_uchar, stop: cython.int, size: cython.int, bad: cython.int, start: cython.int
     ) -> cython.int:
         """Ranks the rivals of the main encoding on a passage that it may explain badly."""
         # Valid UTF-8 is no accident, and scripts hold tables of characters that any rival may read better.
@@ -194,6 +195,7 @@ class PassageReader:
             return self.main
         ranking: cython.p_sint = self.ranking.totals
         switch: cython.int = SWITCH_FROM_BROKEN_UTF8 if self.main == UTF8 and bad else SWITCH
+        distance: cython.Py_ssize_t = max(self.findings.base + start - self.neighbour_end, 0)
         self.ranking.reset(False)
         encoding: cython.int
         for encoding in range(CANDIDATES):
@@ -201,9 +203,9 @@ class PassageReader:
                 ranking[encoding] = 0
             elif encoding == HZ or family_of(encoding) == family_of(self.main):
                 ranking[encoding] = NEVER
-            elif is_near and encoding == self.neighbour:
+            elif distance <= NEIGHBOURLY and encoding == self.neighbour:
                 # The paper's smoothing: a neighbour's say fades with its distance.
-                ranking[encoding] = switch // 4
+                ranking[encoding] = switch * (NEIGHBOURLY + 3 * distance) // (4 * NEIGHBOURLY)
             elif ranking[encoding] < NEVER and not self.is_provisional:
                 ranking[encoding] += switch
         self.ranking.weigh(data, stop, size, HOPELESS if self.is_provisional else NEGLIGIBLE)

@@ -8,20 +8,18 @@ from typing import Final
 import cython
 from cython.cimports.libc.math import exp
 
-from hanenc_core.scan.ascii import is_control, is_letter
+from hanenc_core.scan.ascii import is_control
+from hanenc_core.scan.context import add_context
 from hanenc_core.scan.decoding import decode_run
 from hanenc_core.scan.layout import (
-    ALPHABET_LANES,
     BAD,
     BINARY,
     CANDIDATES,
-    CJK_LANES,
     GB18030,
     HZ,
     ISO2022_JP,
     ISO2022_KR,
     LANES,
-    LETTERS,
     MARK,
     NAT,
     NEVER,
@@ -34,7 +32,7 @@ from hanenc_core.scan.layout import (
     UTF16LE,
 )
 from hanenc_core.scan.native import native, native_class
-from hanenc_core.scan.scoring import RANDOM_BYTE, add_letter_costs, lone_cost, mojibake_cost, text_cost
+from hanenc_core.scan.scoring import ZERO_BYTE, languageless_cost, lone_cost, text_cost
 from hanenc_core.scan.tables import Model, slot_of
 
 CODE_RANGES: Final = 0
@@ -48,45 +46,9 @@ NEGLIGIBLE: Final = 16 * NAT  # enough when no more text will come
 CONVINCING: Final = 7 * NAT  # a thousand to one
 SLACK_PER_BYTE: Final = 10  # the most that chains, or the case of letters, make up on frequency alone
 COMMON_MARK: Final = 7 * NAT
+RANDOM_BYTE: Final = 45  # log 256, and a little for the zeros that binary data is rich in
 WASTED_BYTE: Final = 6 * NAT
-QUOTED_LETTER: Final = 2  # what each Latin letter nearby costs a language of another script
-CONTEXT_CAP: Final = 12 * NAT
 TEMPERATURE: Final = 10  # a little above a nat, since real text strays from the model
-
-
-@native
-def add_context(model: Model, data: cython.p_const_uchar, size: cython.int, handicaps: cython.p_sint) -> cython.void:
-    """Handicaps each Latin-script language by how badly it explains the ASCII words near the other bytes.
-
-    One accented letter can't tell French è from Czech č; the words around it can.
-    """
-    lanes = cython.declare(cython.sint[ALPHABET_LANES])
-    lane: cython.int
-    for lane in range(ALPHABET_LANES):
-        lanes[lane] = 0
-    start: cython.int = 0
-    bits: cython.int = 0
-    quoted: cython.int = 0
-    end: cython.int
-    at: cython.int
-    for end in range(size + 1):
-        if end < size and data[end] not in b"<>=\n{}":
-            bits |= data[end]
-            continue
-        for at in range(start + 1, end if bits >= 0x80 else 0):
-            if (data[at - 1] | data[at]) < 0x80 and (is_letter(data[at - 1]) or is_letter(data[at])):
-                add_letter_costs(model, data[at - 1], data[at], lanes)
-                quoted += QUOTED_LETTER
-        start, bits = end + 1, 0
-    best: cython.int = NEVER
-    for lane in range(ALPHABET_LANES):
-        best = min(best, lanes[lane])
-    word_starts_with_a: cython.p_const_uchar = (
-        model.letter_rows + model.letter_pairs[model.letter[ord("a")] >> 1 & LETTERS - 1] * ALPHABET_LANES
-    )
-    for lane in range(ALPHABET_LANES):
-        is_latin: cython.bint = word_starts_with_a[lane] < 5 * NAT
-        handicaps[CJK_LANES + lane] = min((lanes[lane] - best) * 3 // 4 if is_latin else quoted, CONTEXT_CAP)
 
 
 @cython.freelist(4)
@@ -155,7 +117,7 @@ class Ranking:
             if not self.tested[encoding]:
                 continue
             if encoding < SINGLE_BYTE:
-                self.run_cheap_tests(encoding, data, stop, size)
+                self.run_cheap_tests(encoding, data, stop, size, nuls)
             else:
                 self.run_cheap_tests_by_byte(encoding, counts, seen, distinct, ascii_cost)
             if favourite == NO_ENCODING or self.estimate(encoding) < self.estimate(favourite):
@@ -172,13 +134,14 @@ class Ranking:
                     self.totals[encoding] += self.run_word_test(encoding, data, stop, size, context)
                     best = min(best, self.totals[encoding])
         # Without controls, or with controls that only separate ASCII fields, it is text however unlikely.
-        self.totals[BINARY] += stop * RANDOM_BYTE if nuls or (controls and high_bytes) else NEVER // 2
+        as_binary: cython.int = (stop - nuls) * RANDOM_BYTE + nuls * ZERO_BYTE
+        self.totals[BINARY] += as_binary if nuls or (controls and high_bytes) else NEVER // 2
         self.fingerprints[BINARY] = 1
         self.drop_hopeless()
 
     @native
     def run_cheap_tests(
-        self, encoding: cython.int, data: cython.p_const_uchar, stop: cython.int, size: cython.int
+        self, encoding: cython.int, data: cython.p_const_uchar, stop: cython.int, size: cython.int, nuls: cython.int
     ) -> cython.void:
         text = cython.declare(cython.uint[TEXT])
         starts = cython.declare(cython.ushort[TEXT])
@@ -201,7 +164,7 @@ class Ranking:
             if slot == BAD or (slot < 0x20 and self.model.script[slot] == SYMBOL):
                 wasted += starts[at + 1] - starts[at] - 1
             elif UTF16LE <= encoding <= UTF16BE and cost < self.model.rarity[slot] and not slot & 0x8080:
-                wasted += slot >= 0x2000  # two spaces, read as one dagger after another, are not a run of symbols
+                wasted += slot >= 0x2000 or not nuls  # ASCII spaces and line ends are no run of symbols
             if slot >= 0x80:
                 bad += slot == BAD
                 wasted += encoding == GB18030 and starts[at + 1] - starts[at] == 4  # seldom used, easily matched
@@ -209,7 +172,7 @@ class Ranking:
                 fingerprint = fingerprint * 1000003 + text[at]
             before = slot
         if encoding == UTF8:
-            frequency = min(frequency, mojibake_cost(self.model, text, count))
+            frequency = min(frequency, languageless_cost(self.model, text, count))
         self.totals[encoding] += wasted * WASTED_BYTE
         self.fingerprints[encoding] = fingerprint
         self.note_tests(encoding, bad, marks, frequency)
@@ -231,8 +194,9 @@ class Ranking:
         for at in range(distinct):
             slot: cython.uint = self.model.single_byte[encoding << 8 | seen[at]]
             count: cython.int = counts[seen[at] - 0x80]
+            is_symbol: cython.bint = self.model.script[slot] == SYMBOL  # those come in runs
             bad += count * (slot == BAD)
-            frequency += self.model.rarity[slot] + (count - 1) * lone_cost(self.model, slot, slot)
+            frequency += self.model.rarity[slot] + (count - 1) * lone_cost(self.model, slot * is_symbol, slot)
             fingerprint = fingerprint * 1000003 + slot
         self.fingerprints[encoding] = fingerprint
         self.note_tests(encoding, bad, 0, frequency)
@@ -281,7 +245,7 @@ class Ranking:
         for at in range(LANES):
             handicaps[at] = context[at] + self.model.affinity[encoding * LANES + at] if bits >= 0x80 else 0
         cost: cython.int = text_cost(self.model, text, count, handicaps)
-        return min(cost, mojibake_cost(self.model, text, count)) if encoding == UTF8 else cost
+        return min(cost, languageless_cost(self.model, text, count)) if encoding == UTF8 else cost
 
     @native
     def drop_hopeless(self) -> cython.void:

@@ -23,8 +23,8 @@ from hanenc_core.scan.cascade import (
     STAGES,
     Cascade,
 )
+from hanenc_core.scan.characters import NO_CHAR, next_char, write_utf8
 from hanenc_core.scan.damage import DamageFinder
-from hanenc_core.scan.decoding import NO_CHAR, next_char, write_utf8
 from hanenc_core.scan.extent import Extent
 from hanenc_core.scan.findings import Findings
 from hanenc_core.scan.language import LANGUAGES, LanguageTally
@@ -45,17 +45,19 @@ from hanenc_core.scan.layout import (
     UTF32BE,
 )
 from hanenc_core.scan.markup import Markup
-from hanenc_core.scan.misreading import MOST_MISREADINGS, NO_MISREADING, Misreader, written_in
+from hanenc_core.scan.misreading import Misreader
 from hanenc_core.scan.native import native, native_class
 from hanenc_core.scan.page import Page
 from hanenc_core.scan.passages import PassageReader
 from hanenc_core.scan.ranking import Ranking
+from hanenc_core.scan.recoding import MOST_MISREADINGS, NO_MISREADING, Recoder, written_in
 from hanenc_core.scan.spans import MOST_SPANS, family_of
 from hanenc_core.scan.tables import Model
 
 BLOCK: Final = 4096
 TRANSCODED: Final = 3 * BLOCK + LOOKAHEAD
 HELD_BACK: Final = PASSAGE + 2 * LOOKAHEAD  # so that a passage that starts in a block also ends in it
+WRECKED: Final = 32
 BINARY_SHARE: Final = 8  # a document is binary when one byte in this many is
 
 # As C variables, these need no dictionary look-up on each call.
@@ -104,6 +106,8 @@ class Reader:
         damage: DamageFinder = DamageFinder.__new__(DamageFinder)
         damage.model, damage.findings, damage.language = model, self.findings, language
         damage.misreader = Misreader.__new__(Misreader)
+        damage.misreader.recoder = Recoder.__new__(Recoder)
+        damage.misreader.recoder.model = model
         damage.misreader.model, damage.misreader.habit = model, NO_MISREADING
         passages: PassageReader = PassageReader.__new__(PassageReader)
         passages.model, passages.page, passages.findings, passages.damage = model, page, self.findings, damage
@@ -213,7 +217,12 @@ class Reader:
         if is_blank or self.findings.explained_bytes[BINARY] * BINARY_SHARE > self.size:
             return BINARY
         self.findings.votes[BINARY] = -1
-        return self.main_encoding()
+        encoding: cython.int = self.main_encoding()
+        if UTF16LE <= encoding <= UTF32BE and self.cascade.stage != BY_BOM and not self.findings.swelling[encoding]:
+            # A table of small numbers passes for wide text at first, and then falls apart.
+            is_wrecked: cython.bint = self.findings.damaged_bytes[encoding] * 4 > self.findings.passage_bytes
+            return BINARY if is_wrecked and self.findings.damaged_bytes[encoding] > WRECKED else encoding
+        return encoding
 
     @cython.cfunc
     def verdict(self) -> Verdict:
@@ -230,7 +239,8 @@ class Reader:
         if encoding != cascade.encoding:
             stage, decided_at = AS_BINARY if encoding == BINARY else BY_MAJORITY, self.size
             explained: cython.double = self.findings.explained_bytes[family_of(encoding)]
-            confidence = round(min((explained + 1) / (self.findings.passage_bytes + 2), 0.9999), 4)
+            share: cython.double = 1 if encoding == BINARY else explained / max(self.findings.passage_bytes, 1)
+            confidence = round(min(max(share, 0.01), 0.99), 4)
         # The label `utf-16` names either byte order when a mark follows.
         agrees: cython.bint = declared == encoding or (stage == BY_BOM and declared == UTF16LE and encoding == UTF16BE)
         has_language: cython.bint = encoding != BINARY and page.visible_bytes > 0

@@ -27,8 +27,10 @@ from hanenc_core.scan.tables import Model, slot_of
 REPEATED: Final = 3 * NAT
 SAME_BLOCK: Final = 6 * NAT
 FOREIGN: Final = 8 * NAT  # added to a CJK character in an alphabetic language
-RANDOM_BYTE: Final = 44  # log 256
-MOJIBAKE_HANDICAP: Final = 9 * NAT
+ZERO_BYTE: Final = 3 * NAT // 2
+LANGUAGELESS_HANDICAP: Final = 4 * NAT
+ANY_TWO_BYTES: Final = 8 * NAT  # about log 2048
+ANY_CHARACTER: Final = 10 * NAT
 ANY_LATIN1: Final = 5 * NAT  # about log 128
 
 # Letters are scored without case. These pay for it, by what came before.
@@ -50,12 +52,11 @@ def lone_cost(model: Model, before: cython.uint, slot: cython.uint) -> cython.in
     """A character's cost in the language that it suits best, without chains."""
     cost: cython.int = model.rarity[slot]
     if (before | slot) == 0:
-        return RANDOM_BYTE  # a run of NUL is padding, and speaks neither for text nor for binary data
+        return ZERO_BYTE  # a run of NUL is padding, and speaks neither for text nor for binary data
     if (before ^ slot) < 0x80 and slot >= 0xA0 and slot != BAD and slot != CUT:
-        script: cython.int = model.script[slot]
-        if slot == before + 1 or (slot == before and script != LETTER):
+        if slot == before + 1 or slot == before:
             return min(cost, REPEATED)
-        if script == SYMBOL and slot >= 0x250 and not is_private(slot):
+        if model.script[slot] == SYMBOL and slot >= 0x250 and not is_private(slot):
             return min(cost, SAME_BLOCK)
     return cost
 
@@ -73,13 +74,18 @@ def frequency_cost(model: Model, text: cython.p_const_uint, count: cython.int) -
 
 
 @native
-def mojibake_cost(model: Model, text: cython.p_const_uint, count: cython.int) -> cython.int:
-    """The text's cost as Latin-1 garbling. That is no language, but feeds hold it, and it is still valid UTF-8."""
-    total: cython.int = MOJIBAKE_HANDICAP
+def languageless_cost(model: Model, text: cython.p_const_uint, count: cython.int) -> cython.int:
+    """The text's cost as UTF-8 in no language: Latin-1 garbling, or the odd symbols of code and tables."""
+    total: cython.int = LANGUAGELESS_HANDICAP
     at: cython.int
     for at in range(count):
         slot: cython.uint = slot_of(text[at])
-        total += ANY_LATIN1 if 0x80 <= slot < 0x100 or model.utf8_roles[slot] & 1 else model.rarity[slot] + NAT
+        if slot < 0x80 or BAD <= slot <= CUT:
+            total += model.rarity[slot]
+        elif slot < 0x100 or model.utf8_roles[slot] & 1:
+            total += ANY_LATIN1
+        else:
+            total += min(model.rarity[slot] + NAT, ANY_TWO_BYTES if slot < 0x800 else ANY_CHARACTER)
     return total
 
 

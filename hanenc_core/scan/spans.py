@@ -17,7 +17,7 @@ Finding: Any = cython.struct(
     start=cython.Py_ssize_t,
     end=cython.Py_ssize_t,
     kind=cython.uchar,
-    misreading=cython.schar,  # the one to undo first, or -1; see Misreader.number
+    misreading=cython.schar,  # the one to undo first, or -1
     encoding=cython.uchar,  # what the bytes were read in
     plausible=cython.ushort,  # a bit for each family that could have written them
 )

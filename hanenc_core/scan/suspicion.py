@@ -5,8 +5,9 @@ from typing import Final
 import cython
 
 from hanenc_core.scan.layout import BAD, CJK_LANES, MARK, NEVER, REPLACEMENT, SUSPICIOUS
-from hanenc_core.scan.misreading import ANY_AT_ALL, NO_MISREADING, Misreader, utf8_lookalikes
+from hanenc_core.scan.misreading import ANY_AT_ALL, Misreader, utf8_lookalikes
 from hanenc_core.scan.native import native
+from hanenc_core.scan.recoding import NO_MISREADING
 from hanenc_core.scan.tables import Model, slot_of
 
 SOUND: Final = 0

@@ -1,5 +1,6 @@
 import gzip
 import random
+import struct
 import zlib
 from array import array
 
@@ -122,11 +123,12 @@ def test_four_byte_and_big5e_codes_are_not_damage():
         random.Random(1).randbytes(5000),
         gzip.compress(HANS.encode(), mtime=0),
         bytes(9000),
+        b"".join(struct.pack("<2I", offset % 23, offset) for offset in range(0x400, 0x1000, 9)) + ENGLISH.encode() * 20,
         b"%PDF-1.4\n%\xe2\xe3\xcf\xd3\n"
         + b"1 0 obj << >> endobj\n" * 30
         + zlib.compress(random.Random(1).randbytes(3000)),
     ],
-    ids=["random", "gzip", "zeros", "pdf"],
+    ids=["random", "gzip", "zeros", "numbers", "pdf"],
 )
 def test_binary(data):
     verdict = analyze(data, "text/html; charset=utf-8")
@@ -140,6 +142,8 @@ def test_binary(data):
     [
         b"Bush hid the facts",
         b"0000",
+        b"a\nb\nc\nd\ne\nf\ng\nh\n",
+        f"{ENGLISH} ☺ {ENGLISH} ĸ".encode(),
         ENGLISH.encode() + bytes(9000),
         bytes(2000) + ENGLISH.encode(),
         HANS.encode() + bytes(9000),
@@ -147,7 +151,18 @@ def test_binary(data):
         b"1042\x01books\x01open\x017\n" * 40,
         "<!-- © -->".encode() + b" " * 9000 + HANS.encode(),
     ],
-    ids=["looks-wide", "digits", "padded", "led-by-padding", "han-padded", "terminal", "separators", "indented"],
+    ids=[
+        "looks-wide",
+        "digits",
+        "short-lines",
+        "symbols",
+        "padded",
+        "led-by-padding",
+        "han-padded",
+        "terminal",
+        "separators",
+        "indented",
+    ],
 )
 def test_text_with_oddities_is_utf8(data):
     assert detect(data).encoding == "UTF-8"

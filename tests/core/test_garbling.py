@@ -114,6 +114,8 @@ CLEAN = {
     "Latin table in a script": f'<script>t="{"".join(map(chr, range(0xA0, 0x250)))}"; r=/\ufffd/g</script>',
     "alphabets": "ÀÁÂÃÄÅÆÇÈÉÊËÌÍÎÏ àáâãäåæçèéêë АБВГДЕЁЖЗИЙКЛМНОП αβγδεζηθ",
     "capitals before quotes": "«ÉTÉ» et «CAFÉ»… IRMÃ” MAÇÃ… „groß“ weiß… Ні, Рівне і «Ті»",
+    "French spacing": "la «\xa0gravité\xa0» et le «\xa0résumé\xa0» du projet, puis l'«\xa0été\xa0»",
+    "signs": "¬±×÷ æøåÆØÅ ╠═╬╣",
     "boxes": "╔══╦══╗\n╠══╬══╣\n├─┬─┤│▒▒▓█│└┴┘",
     "other scripts": "नमस्ते दुनिया\nგამარჯობა მსოფლიო\nབཀྲ་ཤིས་བདེ་ལེགས།\nСәлеметсіз бе, қазақша\nἘν ἀρχῇ ἦν",
     "vowel points": "مَرْحَبًا بِالْعَالَمِ\nשָׁלוֹם עוֹלָם",

@@ -1,0 +1,153 @@
+"""Undoes a misreading: encodes text back to the bytes that were read, and decodes those as they were written."""
+
+from typing import Final
+
+import cython
+
+from hanenc_core.encodings import NUMBERS
+from hanenc_core.kinds import MISREADINGS
+from hanenc_core.scan.characters import write_utf8
+from hanenc_core.scan.decoding import decode_run
+from hanenc_core.scan.layout import BAD, GAP, NAT, REPLACEMENT, TEXT, UTF8
+from hanenc_core.scan.native import native, native_class
+from hanenc_core.scan.tables import Model
+
+# A misreading's number is its place in MISREADINGS, plus this if each U+FFFD stands for two bytes rather than one.
+MOST_MISREADINGS: Final = 64
+NO_MISREADING: Final = -1
+ENCODED: Final = 2 * TEXT  # no character encodes back to more than twice its bytes
+
+# Stand-ins among the bytes. The first is a valid lead and trail in every double-byte encoding, so it keeps the step.
+LOST_BYTE: Final = 0xFC
+FOREIGN_BYTE: Final = 0x01
+
+written_in = cython.declare(cython.sint[MOST_MISREADINGS])
+read_in = cython.declare(cython.sint[MOST_MISREADINGS])
+threshold_of = cython.declare(cython.sint[MOST_MISREADINGS])
+misreading_count = cython.declare(cython.int, len(MISREADINGS))
+for _number, _misreading in enumerate(MISREADINGS):
+    written_in[_number] = NUMBERS[_misreading.written]
+    read_in[_number] = NUMBERS[_misreading.read]
+    threshold_of[_number] = _misreading.threshold * NAT
+
+
+@native_class
+class Recoder:
+    """Its buffers are on the stack of whoever called `begin`."""
+
+    model: Model
+    encoding: cython.int  # what the raw bytes were read in
+    text: cython.p_const_uint
+    count: cython.int
+    encoded: cython.p_uchar
+    owners: cython.p_ushort  # the character that each encoded byte came from
+    size: cython.int
+
+    @native
+    @cython.inline
+    def begin(
+        self, text: cython.p_const_uint, count: cython.int, encoded: cython.p_uchar, owners: cython.p_ushort
+    ) -> cython.void:
+        self.text, self.count, self.encoded, self.owners = text, count, encoded, owners
+
+    @native
+    def restore(
+        self,
+        number: cython.int,
+        text: cython.p_const_uint,
+        count: cython.int,
+        raw: cython.p_const_uchar,
+        starts: cython.p_const_ushort,
+        restored: cython.p_uint,
+    ) -> cython.int:
+        """Writes the text with the misreading undone and one U+FFFD for each gap, and returns its length."""
+        encoded = cython.declare(cython.uchar[ENCODED])
+        owners = cython.declare(cython.ushort[ENCODED])
+        places = cython.declare(cython.ushort[ENCODED])
+        undone = cython.declare(cython.uint[ENCODED])
+        self.begin(text, count, encoded, owners)
+        self.encode_back(read_in[number % MOST_MISREADINGS], raw, starts, 1 + number // MOST_MISREADINGS)
+        length: cython.int = 0
+        at: cython.int
+        for at in range(self.decode_again(written_in[number % MOST_MISREADINGS], undone, places)):
+            is_gap: cython.bint = BAD <= undone[at] <= GAP
+            if length < TEXT - 1 and not (is_gap and length and restored[length - 1] == REPLACEMENT):
+                restored[length] = REPLACEMENT if is_gap else undone[at]
+                length += 1
+        return length
+
+    @native
+    def encode_back(
+        self, read: cython.int, raw: cython.p_const_uchar, starts: cython.p_const_ushort, lost_width: cython.int
+    ) -> cython.bint:
+        """Decoders differ in how many bytes one U+FFFD swallows, hence `lost_width`."""
+        out: cython.p_uchar = self.encoded
+        size: cython.int = 0
+        has_codes: cython.bint = False
+        at: cython.int
+        place: cython.int
+        for at in range(self.count):
+            point: cython.uint = self.text[at]
+            code: cython.uint = point if point < 0x80 else self.model.codes.get(read << 24 | point)
+            width: cython.int = 1 + (code > 0xFF)
+            has_codes |= code >= 0x80
+            if read == UTF8 and 0x80 <= point < 0x800:
+                width = write_utf8(point, out + size)
+                has_codes = True
+            elif raw and read == self.encoding and (point == BAD or (read == UTF8 and self.lies_among_bad(at))):
+                has_codes = True
+                width = starts[at + 1] - starts[at]
+                for place in range(width):
+                    out[size + place] = raw[starts[at] + place]
+            elif point == REPLACEMENT and read != UTF8:
+                width = lost_width
+                out[size] = out[size + 1] = LOST_BYTE
+            else:
+                out[size] = code >> 8
+                out[size + width - 1] = code & 0xFF if code else FOREIGN_BYTE
+            for place in range(width):
+                self.owners[size + place] = at
+            size += width
+        self.owners[size] = self.count
+        self.size = size
+        return has_codes
+
+    @native
+    def lies_among_bad(self, at: cython.int) -> cython.bint:
+        """Then it is likely other bytes that are valid UTF-8 by accident."""
+        if at == 0 or at + 1 == self.count or self.text[at] == REPLACEMENT:
+            return False
+        return (self.text[at - 1] == BAD or self.text[max(at - 2, 0)] == BAD) and (
+            self.text[at + 1] == BAD or self.text[min(at + 2, self.count - 1)] == BAD
+        )
+
+    @native
+    def decode_again(self, written: cython.int, undone: cython.p_uint, places: cython.p_ushort) -> cython.int:
+        """Decodes the bytes. A character that lost a byte, to U+FFFD or in UTF-8 to `?`, becomes a GAP."""
+        mode: cython.uchar = 0
+        count: cython.int = decode_run(
+            self.model, written, self.encoded, self.size, self.size, cython.address(mode), undone, places
+        )
+        orphans: cython.int = 0  # continuation bytes that may still belong to the last gap
+        at: cython.int
+        for at in range(count):
+            lead: cython.uchar = self.encoded[places[at]]
+            if self.is_lost(places[at]) or self.is_lost(places[at + 1] - 1):
+                undone[at], orphans = GAP, 3
+            elif written == UTF8 and undone[at] == BAD and lead >= 0xC2 and at + 1 < count:
+                if undone[at + 1] == ord("?"):
+                    undone[at] = undone[at + 1] = GAP
+                elif self.is_lost(places[at + 1]):
+                    undone[at] = GAP
+                orphans = 2 * (undone[at] == GAP)
+            elif written == UTF8 and undone[at] == BAD and lead < 0xC0 and orphans:
+                undone[at] = GAP
+                orphans -= 1
+            elif undone[at] != GAP:
+                orphans = 0
+        return count
+
+    @native
+    @cython.inline
+    def is_lost(self, place: cython.int) -> cython.bint:
+        return self.encoded[place] == LOST_BYTE and self.text[self.owners[place]] == REPLACEMENT
