@@ -49,14 +49,16 @@ def _compare(broker: Broker, name: str, options: argparse.Namespace) -> None:
     measure.delete(broker, topic)
 
     rates = {contender: median(run.per_second for run in speeds) for contender, speeds in runs.items()}
+    per_cpu = {contender: median(run.per_cpu_second for run in speeds) for contender, speeds in runs.items()}
     size = sum(map(len, workload.bodies)) // len(workload.bodies)
     print(f"\n### {name}: {size:,} bytes on average\n")
-    print("| | Documents/s | Range | Per CPU-second | hanenc's rate to it | Broker's cores |\n|" + " --- |" * 6)
+    print("| | Documents/s | Range | hanenc to it | Per CPU-second | hanenc to it | Broker's cores |\n|" + " --- |" * 7)
     for contender, speeds in runs.items():
         low, *_, high = sorted([run.per_second for run in speeds] * 2)
-        per_cpu, cores = median(run.per_cpu_second for run in speeds), median(run.broker_cores for run in speeds)
-        cells = f"{rates[contender]:,.0f}", f"{low:,.0f} to {high:,.0f}", f"{per_cpu:,.0f}"
-        print("|", " | ".join((contender, *cells, f"{rates['hanenc'] / rates[contender]:.2f}×", f"{cores:.2f}")), "|")
+        cells = [contender, f"{rates[contender]:,.1f}", f"{low:,.1f} to {high:,.1f}"]
+        cells += [f"{rates['hanenc'] / rates[contender]:.2f}×", f"{per_cpu[contender]:,.1f}"]
+        cells += [f"{per_cpu['hanenc'] / per_cpu[contender]:.2f}×", f"{median(r.broker_cores for r in speeds):.2f}"]
+        print("|", " | ".join(cells), "|")
     if name in ("small", "pages"):
         rate = rates["hanenc"] / 2
         waits: dict[str, list[float]] = {"hanenc": [], "ceiling": []}

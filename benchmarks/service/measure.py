@@ -78,7 +78,7 @@ def throughput(broker: Broker, command: Command, topic: str, records: int, secon
 
         first = last = after(sample()[0])
         if count > 1:
-            wait_for(lambda: all(process.cpu_percent(0.1) > 20 for process in processes), "all members to work")
+            wait_for(lambda: all(process.cpu_percent(0.1) >= 10 for process in processes), "all members to work")
             first = last = after(sample()[0])
         while last[0] < 0.9 * records and last[1] < first[1] + seconds:
             time.sleep(0.05)

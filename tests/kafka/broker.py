@@ -17,7 +17,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from confluent_kafka import Consumer, KafkaException, Producer, TopicPartition
-from confluent_kafka.admin import AdminClient, AlterConfigOpType, ConfigEntry, ConfigResource, NewTopic
+from confluent_kafka.admin import AdminClient, AlterConfigOpType, ConfigEntry, ConfigResource, NewTopic, OffsetSpec
 
 from tests.kafka.processes import free_port, spawn, wait_for
 
@@ -140,7 +140,12 @@ class Broker:
         """Gives its name, which by default is a new one."""
         name, admin = name or f"topic-{uuid.uuid4().hex[:8]}", self.admin()
         admin.create_topics([NewTopic(name, partitions, 1, config=config or {})])[name].result(60)
-        wait_for(lambda: len(admin.list_topics(name, timeout=30).topics[name].partitions) == partitions, name)
+
+        def served():  # the metadata names a partition's leader a moment before it serves
+            asked = admin.list_offsets({TopicPartition(name, p): OffsetSpec.latest() for p in range(partitions)})
+            return not any(answer.exception(60) is not None for answer in asked.values())
+
+        wait_for(served, name)
         return name
 
     def configure_topic(self, name, config):
