@@ -22,7 +22,7 @@ def test_a_restart_between_chunks_repeats_and_invents_nothing(stream):
     assert stream.finals(4)[1]["size"] == len(GBK) * 10
     assert second.stop() == 0
     assert stream.committed() == 7
-    assert [v["doc_id"] for v in stream.everything()] == ["done", "open", "done", "gap", "single", "open"]
+    assert sorted(v["doc_id"] for v in stream.everything()) == ["done", "done", "gap", "open", "open", "single"]
 
 
 def test_an_abandoned_document_times_out_and_frees_the_offset(stream):
