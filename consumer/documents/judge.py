@@ -74,6 +74,8 @@ class Judge:
 class Reading:
     """One document on its way through its decompressors into a `Detector`. It keeps no copy of the document."""
 
+    __slots__ = ("_decompressor", "_detector", "_judge", "_received", "detection")
+
     def __init__(self, judge: Judge, document: Document) -> None:
         self._judge = judge
         self._decompressor = Decompressor(document.content_encoding, judge.max_bytes)

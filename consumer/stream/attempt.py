@@ -9,7 +9,7 @@ from consumer.stream.record import Record
 from consumer.verdicts import Origin
 
 CHECKSUM_BYTES = 4
-_OWN_BYTES = 1200  # this object, its helpers and the tables that hold it
+_OWN_BYTES = 900  # this object, its helpers and the tables that hold it; tracemalloc counts 830
 
 
 def checksum(value: bytes) -> bytes:
@@ -22,6 +22,8 @@ def checksum_at(checksums: bytes | bytearray, number: int) -> bytes:
 
 
 class Attempt:
+    __slots__ = ("announced", "checksums", "key", "offset", "origin", "reading", "retry")
+
     def __init__(self, first: Record, origin: Origin, reading: Reading) -> None:
         self.offset = first.offset
         self.key = first.key
