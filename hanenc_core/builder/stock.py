@@ -119,7 +119,7 @@ def _half_width(text: str) -> str:
 def _alphabetic_words(inputs: Inputs, language: str) -> Words:
     if language in FROM_MESSAGES:
         return _words_in(inputs.messages(language))
-    words = wordfreq.get_frequency_dict(language[:2], "small")
+    words: dict[str, float] = wordfreq.get_frequency_dict(language[:2], "small")
     # wordfreq folds case and normalises, which hides some letters that pages do use.
     match language:
         case "de":

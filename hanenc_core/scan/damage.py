@@ -41,6 +41,7 @@ HIDDEN: Final = 1
 SCRIPTED: Final = 2
 
 MOST_LAYERS: Final = 3
+SEAM: Final = 16  # characters before a forced cut that may be read again with what follows
 LEAST_FILLER: Final = 3
 VERSE: Final = 19 * NAT // 2  # what a character costs in the hardest sound text
 NONSENSE_EXCESS: Final = 36 * NAT
@@ -66,9 +67,10 @@ class DamageFinder:
     encoding: cython.int
     place: cython.int
 
-    # The last misreading found, and the character at which it ended.
-    misreading: cython.int
-    misread_to: cython.int
+    cut_at: cython.int  # its length if it was cut off for being full, else 0
+    done: cython.int  # where the next passage is to start, if not at this one's end
+
+    misreading: cython.int  # the last one found in it
     restored_bytes: cython.int
 
     @native
@@ -97,7 +99,10 @@ class DamageFinder:
             kind = MIXED  # the bytes are sound, only in another encoding than their neighbours
         self.report(kind, number, start, end)
         self.findings.add_swelling(max(self.starts[end] - self.starts[start] - self.restored_bytes, 0), self.encoding)
-        self.misreading, self.misread_to = number % MOST_MISREADINGS, end
+        if last == self.cut_at and last - end <= SEAM:
+            # A forced cut may fall inside a misread character, so the next passage starts where this one stopped.
+            self.misreading, self.done = number % MOST_MISREADINGS, end
+            return
         self.examine(end, last, suspicion(self.misreader, self.text + end, last - end), NO_MISREADING)
 
     @native

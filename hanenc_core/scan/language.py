@@ -9,7 +9,7 @@ from typing import Final
 import cython
 
 from hanenc_core.results import Language
-from hanenc_core.scan.layout import CJK_LANES, HAN, LANES, LETTER, MARK, NAT, NEVER, SPACE
+from hanenc_core.scan.layout import CJK_LANES, HAN, HANGUL, LANES, LETTER, MARK, NAT, NEVER, SPACE
 from hanenc_core.scan.native import native, native_class
 from hanenc_core.scan.scoring import add_chain_costs, add_script_costs
 from hanenc_core.scan.tables import Model, slot_of
@@ -18,6 +18,7 @@ LANGUAGES: tuple[Language, ...] = ("zh-Hans", "zh-Hant", "ja", "ko", "other")
 SETTLED: Final = 25 * NAT
 # While the answer is settled, one character in this many stands for the rest: enough to notice a change.
 SAMPLING: Final = 23
+RARE: Final = 9 * NAT  # a sample leaves out rarer characters, or a table of them would outvote the prose
 LEAST_TO_SAMPLE: Final = 100
 # A CJK character says about as much as three letters, and CJK text quotes Latin far more often than the reverse.
 LETTERS_PER_CJK: Final = 7
@@ -45,7 +46,8 @@ class LanguageTally:
         while at < count:
             slot: cython.uint = slot_of(text[at])
             script: cython.int = self.model.script[slot]
-            if self.is_scored(slot_of(text[at - 1]) if at else before, slot):
+            is_listed: cython.bint = is_sampling and self.model.rarity[slot] > RARE
+            if not is_listed and self.is_scored(slot_of(text[at - 1]) if at else before, slot):
                 add_script_costs(self.model, slot_of(text[at - 1]) if at else before, slot, lanes)
             cjk_chars += script >= HAN
             letters += script == LETTER or 0x900 <= slot < 0x1E00  # the second are scripts with no lane
@@ -62,7 +64,7 @@ class LanguageTally:
     @cython.inline
     def is_scored(self, before: cython.uint, slot: cython.uint) -> cython.bint:
         script: cython.int = self.model.script[slot]
-        return script >= MARK or (script == SPACE and self.model.script[before] >= HAN)
+        return script >= MARK or (script == SPACE and self.model.script[before] == HANGUL)
 
     @native
     def score_chains(

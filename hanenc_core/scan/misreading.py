@@ -185,17 +185,25 @@ class Misreader:
     @native
     def doubt_of_lone(self, number: cython.int, undone: cython.p_const_uint, count: cython.int) -> cython.int:
         """Short accidents happen: French é, a no-break space and » are together one Han character in UTF-8."""
-        if count == 1:
-            slot: cython.uint = slot_of(undone[0])
-            is_plain: cython.bint = self.model.script[slot] < HAN and self.model.rarity[slot] <= LIKELY + NAT
-            return 0 if is_plain and read_in[number] == SINGLE_BYTE else LONE_CHARACTER
+        is_usual: cython.bint = read_in[number] == SINGLE_BYTE or number == self.habit or count > 1
         doubt: cython.int = 0
         at: cython.int
         for at in range(count):
-            if at and undone[at - 1] >= 0x80 and undone[at] >= 0x80:
+            if undone[at] < 0x80:
+                continue
+            if at and undone[at - 1] >= 0x80:
                 return 0
-            doubt += LONE_CHARACTER * (self.model.script[slot_of(undone[at])] >= HAN)
+            doubt += 0 if is_usual and self.may_stand_alone(slot_of(undone[at]), number) else LONE_CHARACTER
         return doubt
+
+    @native
+    @cython.inline
+    def may_stand_alone(self, slot: cython.uint, number: cython.int) -> cython.bint:
+        """Latin letters and signs do, among ASCII. Single Han characters that read as other alphabets are chance."""
+        if slot < 0x250 or 0x2000 <= slot < 0x3000:
+            return True
+        is_common: cython.bint = self.model.script[slot] < HAN and self.model.rarity[slot] <= LIKELY
+        return is_common and read_in[number] >= SINGLE_BYTE
 
     @native
     def confirm(
@@ -234,7 +242,7 @@ class Misreader:
         for at in range(start, end):
             chars += undone[at] >= 0x80 and self.model.script[slot_of(undone[at])] != MARK
             lost += places[at + 1] - places[at] if undone[at] == GAP else 0
-        if not self.is_trial and number != self.habit and number != self.carries_on:
+        if not self.is_trial and number != self.carries_on:
             needed += self.doubt_of_lone(number, undone + start, end - start)
         # An ASCII neighbour on either side is the same in both readings, and shows whether a letter fits its word.
         lead: cython.int = start > 0 and undone[start - 1] == self.text[first - 1] and undone[start - 1] < 0x80

@@ -16,6 +16,7 @@ from hanenc_core.scan.layout import (
     BINARY,
     CANDIDATES,
     EUC_JP,
+    EUC_KR,
     HZ,
     NAT,
     NEVER,
@@ -38,7 +39,6 @@ from hanenc_core.scan.tables import Model
 SWITCH: Final = 24 * NAT
 SWITCH_FROM_BROKEN_UTF8: Final = 4 * NAT
 SCRAP: Final = 32  # amid binary data, fewer bytes than this are not text even without a control among them
-SEAM: Final = 16  # characters before a forced cut that are read again with what follows
 
 
 @native
@@ -164,13 +164,13 @@ class PassageReader:
         self.damage.encoding = self.reported_as if encoding == self.main else encoding
         self.damage.misreader.recoder.encoding = encoding
         self.damage.misreading = NO_MISREADING
+        self.damage.cut_at, self.damage.done = count * is_cut, -1
         self.damage.examine(0, count, level, self.carries_on)
+        self.carries_on = NO_MISREADING
+        if self.damage.done > 0:
+            self.carries_on, count = self.damage.misreading, self.damage.done
         if memchr(data + offset, ord("?"), starts[count]):
             self.damage.find_lost_tails(count)
-        # A forced cut may fall inside a misread character, so the next passage starts where the misreading stopped.
-        self.carries_on = NO_MISREADING
-        if is_cut and self.damage.misreading != NO_MISREADING and count - self.damage.misread_to <= SEAM:
-            self.carries_on, count = self.damage.misreading, self.damage.misread_to
         if self.damage.place != VISIBLE:
             self.hidden_bytes += starts[count]
         return count
@@ -203,6 +203,8 @@ class PassageReader:
                 ranking[encoding] = 0
             elif encoding == HZ or family_of(encoding) == family_of(self.main):
                 ranking[encoding] = NEVER
+            elif encoding >= SINGLE_BYTE and UTF8 < self.main <= EUC_KR and not bad and not self.is_provisional:
+                ranking[encoding] = NEVER  # its words of odd length would have left bad bytes
             elif distance <= NEIGHBOURLY and encoding == self.neighbour:
                 # The paper's smoothing: a neighbour's say fades with its distance.
                 ranking[encoding] = switch * (NEIGHBOURLY + 3 * distance) // (4 * NEIGHBOURLY)

@@ -62,6 +62,7 @@ class Ranking:
     fingerprints = cython.declare(cython.uint[CANDIDATES])  # equal where two encodings have read the same text
     phases = cython.declare(cython.uchar[CANDIDATES])  # bytes of the next window that the last character took
     modes = cython.declare(cython.uchar[CANDIDATES])
+    waste = cython.declare(cython.sint[SINGLE_BYTE])
     tested = cython.declare(cython.uchar[CANDIDATES])  # in the last window
 
     @native
@@ -173,9 +174,9 @@ class Ranking:
             before = slot
         if encoding == UTF8:
             frequency = min(frequency, languageless_cost(self.model, text, count))
-        self.totals[encoding] += wasted * WASTED_BYTE
+        self.waste[encoding] = wasted * WASTED_BYTE
         self.fingerprints[encoding] = fingerprint
-        self.note_tests(encoding, bad, marks, frequency)
+        self.note_tests(encoding, bad, marks, frequency + self.waste[encoding])
 
     @native
     def run_cheap_tests_by_byte(
@@ -245,7 +246,9 @@ class Ranking:
         for at in range(LANES):
             handicaps[at] = context[at] + self.model.affinity[encoding * LANES + at] if bits >= 0x80 else 0
         cost: cython.int = text_cost(self.model, text, count, handicaps)
-        return min(cost, languageless_cost(self.model, text, count)) if encoding == UTF8 else cost
+        if encoding == UTF8:
+            cost = min(cost, languageless_cost(self.model, text, count))
+        return cost + (self.waste[encoding] if encoding < SINGLE_BYTE else 0)
 
     @native
     def drop_hopeless(self) -> cython.void:

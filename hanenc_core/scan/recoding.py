@@ -8,7 +8,7 @@ from hanenc_core.encodings import NUMBERS
 from hanenc_core.kinds import MISREADINGS
 from hanenc_core.scan.characters import write_utf8
 from hanenc_core.scan.decoding import decode_run
-from hanenc_core.scan.layout import BAD, GAP, NAT, REPLACEMENT, TEXT, UTF8
+from hanenc_core.scan.layout import BAD, CUT, GAP, NAT, REPLACEMENT, SINGLE_BYTE, TEXT, UTF8
 from hanenc_core.scan.native import native, native_class
 from hanenc_core.scan.tables import Model
 
@@ -42,6 +42,7 @@ class Recoder:
     encoded: cython.p_uchar
     owners: cython.p_ushort  # the character that each encoded byte came from
     size: cython.int
+    was_single_byte: cython.bint
 
     @native
     @cython.inline
@@ -74,6 +75,11 @@ class Recoder:
             if length < TEXT - 1 and not (is_gap and length and restored[length - 1] == REPLACEMENT):
                 restored[length] = REPLACEMENT if is_gap else undone[at]
                 length += 1
+            # The word à loses its own space when the two are collapsed into one.
+            end: cython.int = owners[places[at + 1]]
+            if undone[at] == 0xE0 and text[end - 1] == ord(" ") and length < TEXT - 1:
+                restored[length] = ord(" ")
+                length += end == count or text[end] != ord(" ")
         return length
 
     @native
@@ -109,7 +115,7 @@ class Recoder:
                 self.owners[size + place] = at
             size += width
         self.owners[size] = self.count
-        self.size = size
+        self.size, self.was_single_byte = size, read >= SINGLE_BYTE
         return has_codes
 
     @native
@@ -122,14 +128,35 @@ class Recoder:
         )
 
     @native
+    def swap_spaces(self, undone: cython.p_const_uint, places: cython.p_const_ushort, count: cython.int) -> cython.bint:
+        """The byte A0 reads as a no-break space, which editors make a plain one. Beside other UTF-8, it is put back."""
+        has_utf8: cython.bint = False
+        swapped: cython.bint = False
+        at: cython.int
+        for at in range(count):
+            has_utf8 |= undone[at] >= 0x80 and not BAD <= undone[at] <= CUT
+        for at in range(count - 1 if has_utf8 else 0):
+            if undone[at] == BAD and self.encoded[places[at]] >= 0xC2 and undone[at + 1] == ord(" "):
+                self.encoded[places[at + 1]] = 0xA0
+                swapped = True
+        return swapped
+
+    @native
     def decode_again(self, written: cython.int, undone: cython.p_uint, places: cython.p_ushort) -> cython.int:
         """Decodes the bytes. A character that lost a byte, to U+FFFD or in UTF-8 to `?`, becomes a GAP."""
         mode: cython.uchar = 0
+        at: cython.int
         count: cython.int = decode_run(
             self.model, written, self.encoded, self.size, self.size, cython.address(mode), undone, places
         )
+        if written == UTF8 and self.was_single_byte and self.swap_spaces(undone, places, count):
+            count = decode_run(
+                self.model, written, self.encoded, self.size, self.size, cython.address(mode), undone, places
+            )
+            for at in range(self.size):  # the same bytes serve the next misreading
+                if self.text[self.owners[at]] == ord(" "):
+                    self.encoded[at] = ord(" ")
         orphans: cython.int = 0  # continuation bytes that may still belong to the last gap
-        at: cython.int
         for at in range(count):
             lead: cython.uchar = self.encoded[places[at]]
             if self.is_lost(places[at]) or self.is_lost(places[at + 1] - 1):

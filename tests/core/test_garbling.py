@@ -1,4 +1,6 @@
 import random
+import re
+from pathlib import Path
 
 import pytest
 
@@ -55,6 +57,26 @@ def test_misread_line_is_named_placed_and_repaired(text, written, read, kind, co
 def test_repair_inside_one_long_line(written, read, lead):
     before = (HANS * 5)[:lead]
     assert repair(before + misread(HANS * 40, written, read) + HANS) == before + HANS * 41
+
+
+@pytest.mark.parametrize("text", ["请问你的订单是哪个", "Élèves à la bibliothèque", "Šodien būs atvērta"])
+def test_no_break_spaces_made_plain(text):
+    assert repair(misread(text, "utf-8", "cp1252").replace("\xa0", " ")) == text
+
+
+@pytest.mark.parametrize("text", ["ok 🎉 done", "5 € only", "Acme™ tool", "a → b", "© 2020", "Hôtel"])
+def test_one_character_read_as_latin1(text):
+    assert repair(misread(text, "utf-8", "cp1252")) == text
+
+
+def test_collapsed_spaces():
+    assert repair("Les Ã©lÃ¨ves vont Ã la bibliothÃ¨que") == "Les élèves vont à la bibliothèque"
+
+
+def test_table_of_rare_characters_changes_neither_encoding_nor_language():
+    table = " ".join(char for char in map(chr, range(0x4E00, 0x9FA0)) if char.encode("cp932", "ignore") > b"\xe0")
+    verdict = analyze((f"{JAPANESE}\n" * 9 + table).encode("cp932"))
+    assert (verdict.encoding, verdict.status, verdict.language) == ("Shift_JIS", "clean", "ja")
 
 
 @pytest.mark.parametrize("layers", [2, 3])
@@ -179,3 +201,19 @@ def test_verdict_lists_a_hundred_spans_and_repair_mends_all():
     assert len(analyze(line * 250).spans) == 100
     assert analyze(line * 250).garbled_ratio == pytest.approx(analyze(line).garbled_ratio)
     assert repair(line * 250) == f"{ENGLISH}\n{HANS}\n" * 250
+
+
+KINDS_PAGE = (Path(__file__).parents[2] / "docs/garbling.md").read_text("utf-8")
+DOCUMENTED = re.findall(
+    r"^\| `([a-z0-9-]+)`[^|]*\| `([^`]+)`",
+    KINDS_PAGE,
+    re.MULTILINE,
+)
+
+
+def test_documented_examples_are_of_their_kinds():
+    def as_bytes(example):
+        return re.sub(rb"\\x(..)", lambda escape: bytes.fromhex(escape[1].decode()), example.encode())
+
+    assert len(DOCUMENTED) > 15
+    assert [(kind, example) for kind, example in DOCUMENTED if kinds(as_bytes(example)) != {kind}] == []

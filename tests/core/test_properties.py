@@ -3,9 +3,10 @@
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
 from hanenc_core import KINDS, Detector, analyze, decode, detect, repair
@@ -35,6 +36,7 @@ headers = st.one_of(
 
 @seeded
 @given(documents, headers)
+@example(Path(__file__).with_name("fuzzed").joinpath("damage-beside-a-forced-cut").read_bytes(), None)
 def test_any_bytes_get_a_coherent_verdict(data, header):
     verdict = analyze(data, header)
     edges = [edge for span in verdict.spans for edge in (span.start, span.end)]
