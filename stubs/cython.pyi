@@ -21,6 +21,7 @@ sint: Any
 uint: Any
 longlong: Any
 ulonglong: Any
+size_t: Any
 Py_buffer: Any
 NULL: Any
 pointer: Any

@@ -1,4 +1,4 @@
-"""Times the library. Each figure is the best of several rounds, in which the rivals take turns."""
+"""Times the library. Beside peers, each figure is the best of three rounds, in which they take turns."""
 
 import argparse
 import time
@@ -19,7 +19,7 @@ ROUNDS = 3
 MEGABYTE = 1_000_000
 
 
-def best_times(tools: dict[str, Tool], documents: list[bytes]) -> dict[str, float]:
+def best_times(tools: dict[str, Tool], documents: list[bytes], rounds: int = ROUNDS) -> dict[str, float]:
     """Seconds for all the documents."""
 
     def once(tool: Tool) -> float:
@@ -28,8 +28,8 @@ def best_times(tools: dict[str, Tool], documents: list[bytes]) -> dict[str, floa
             tool(document)
         return time.perf_counter() - start
 
-    rounds = [{name: once(tool) for name, tool in tools.items()} for _ in range(ROUNDS)]
-    return {name: min(times[name] for times in rounds) for name in tools}
+    runs = [{name: once(tool) for name, tool in tools.items()} for _ in range(rounds)]
+    return {name: min(times[name] for times in runs) for name in tools}
 
 
 def streamed(data: bytes, size: int) -> object:
@@ -71,7 +71,7 @@ def awkward_inputs(megabytes: int) -> Table:
     for name in texts.AWKWARD:
         sizes = (megabytes, 10 * megabytes)
         inputs = [texts.awkward(name, size * MEGABYTE) for size in sizes]
-        times = [best_times(tools, [data]) for data in inputs]
+        times = [best_times(tools, [data], rounds=1) for data in inputs]
         rates = [
             " / ".join(f"{size / run[tool]:,.0f}" for size, run in zip(sizes, times, strict=True)) for tool in tools
         ]
@@ -112,6 +112,7 @@ if options.folder:
     if not any(workloads["your files"]):
         parser.error(f"{options.folder} has no file with anything in it")
 else:
+    repair(texts.awkward("clean GBK", 100))  # loads the model and the decoders
     workloads = {"single-byte text": texts.single_byte_documents()} | {
         f"{'legacy' if legacy else 'UTF-8'} {shape}": texts.documents(shape, legacy)
         for shape in ("short", "text", "page")

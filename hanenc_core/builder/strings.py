@@ -17,7 +17,7 @@ EXCLUSIVE_SIZE = 4
 
 # All in nats.
 EXCLUSIVE_RATIO = np.log(1000)
-EXCLUSIVE_ODDS = 9.0  # the same with the encodings' priors, summed over all rivals
+EXCLUSIVE_ODDS = 8.0  # the same with the encodings' priors, summed over all rivals
 HIGH_PROBABILITY_RATIO = np.log(30)
 RAREST_EXCLUSIVE = 15.5
 RAREST_HIGH_PROBABILITY = 8.0

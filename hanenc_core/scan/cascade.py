@@ -56,8 +56,9 @@ WINDOW: Final = 256
 HISTORY: Final = 96  # the ASCII kept from before a window's first other byte
 DECLARED_BONUS: Final = 9 * NAT
 # High-probability strings decide at max(LEAST_SIGHTINGS, bytes read / BYTES_PER_SIGHTING).
-LEAST_SIGHTINGS: Final = 8
+LEAST_SIGHTINGS: Final = 6
 BYTES_PER_SIGHTING: Final = 16
+EXCLUSIVE_FIRST: Final = 8  # high bytes that pass before counting starts; most documents are decided by then
 # Confidences are in ten-thousandths. docs/performance.md gives the measured error of each stage.
 CERTAIN: Final = 10000
 ALL_BUT_CERTAIN: Final = 9999
@@ -253,7 +254,8 @@ class Cascade:
             if found and self.is_alive(found - 1):
                 self.decide(found - 1, BY_EXCLUSIVE, ALL_BUT_CERTAIN)
                 continue
-            found = self.model.high_probability[self.recent & 0xFFFF] if self.recent & 0x8000 else 0
+            is_due: cython.bint = self.recent & 0x8000 and self.high_bytes > EXCLUSIVE_FIRST
+            found = self.model.high_probability[self.recent & 0xFFFF] if is_due else 0
             if found and self.count_sighting(found) and self.is_alive(found - 1):
                 self.decide(found - 1, BY_HIGH_PROBABILITY, VERY_LIKELY)
         return at

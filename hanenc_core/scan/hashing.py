@@ -2,24 +2,28 @@
 
 import cython
 
+from hanenc_core.scan.arena import Arena
 from hanenc_core.scan.native import native, native_class
+
+
+def hashed_size(pairs: bytes) -> int:
+    """The bytes that a table of these keys and values takes."""
+    return 8 << int(len(pairs) // 4 + 2).bit_length()
 
 
 @native_class
 class HashTable:
     """Open addressing, at most half full. Zero is neither a key nor a value."""
 
-    storage: bytearray
     slots: cython.p_uint
     shift: cython.int
     mask: cython.uint
     largest: cython.uint
 
-    def __init__(self, pairs: bytes) -> None:
+    def __init__(self, pairs: bytes, arena: Arena) -> None:
         count: cython.Py_ssize_t = len(pairs) // 8
-        bits: cython.int = (len(pairs) // 4 + 2).bit_length()
-        self.storage = bytearray(cython.cast(cython.Py_ssize_t, 8) << bits)
-        self.slots = cython.cast(cython.p_uint, cython.cast(cython.p_char, self.storage))
+        bits: cython.int = hashed_size(pairs).bit_length() - 4
+        self.slots = cython.cast(cython.p_uint, arena.take(hashed_size(pairs)))
         self.shift = 32 - bits
         self.mask = (1 << bits) - 1
         source: cython.p_uint = cython.cast(cython.p_uint, cython.cast(cython.p_char, pairs))

@@ -7,7 +7,22 @@ from typing import Final
 
 import cython
 
-from hanenc_core.scan.layout import BAD, CUT, GAP, HAN, LANES, MARK, NAT, NEVER, REPLACEMENT, SINGLE_BYTE, TEXT, UTF8
+from hanenc_core.scan.layout import (
+    BAD,
+    CUT,
+    GAP,
+    GB18030,
+    HAN,
+    LANES,
+    LETTER,
+    MARK,
+    NAT,
+    NEVER,
+    REPLACEMENT,
+    SINGLE_BYTE,
+    TEXT,
+    UTF8,
+)
 from hanenc_core.scan.native import native, native_class
 from hanenc_core.scan.recoding import (
     ENCODED,
@@ -199,11 +214,11 @@ class Misreader:
     @native
     @cython.inline
     def may_stand_alone(self, slot: cython.uint, number: cython.int) -> cython.bint:
-        """Latin letters and signs do, among ASCII. Single Han characters that read as other alphabets are chance."""
-        if slot < 0x250 or 0x2000 <= slot < 0x3000:
-            return True
+        """Letters and signs do, among ASCII. But a list of rare Han characters gives some by chance."""
+        if read_in[number] < SINGLE_BYTE:
+            return slot < 0x250 and self.model.script[slot] == LETTER and read_in[number] == GB18030
         is_common: cython.bint = self.model.script[slot] < HAN and self.model.rarity[slot] <= LIKELY
-        return is_common and read_in[number] >= SINGLE_BYTE
+        return is_common or slot < 0x250 or 0x2000 <= slot < 0x3000
 
     @native
     def confirm(

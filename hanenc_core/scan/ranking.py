@@ -195,9 +195,11 @@ class Ranking:
         for at in range(distinct):
             slot: cython.uint = self.model.single_byte[encoding << 8 | seen[at]]
             count: cython.int = counts[seen[at] - 0x80]
-            is_symbol: cython.bint = self.model.script[slot] == SYMBOL  # those come in runs
             bad += count * (slot == BAD)
-            frequency += self.model.rarity[slot] + (count - 1) * lone_cost(self.model, slot * is_symbol, slot)
+            cost: cython.int = self.model.rarity[slot]
+            frequency += count * cost
+            if count > 2 and self.model.script[slot] == SYMBOL:  # those come in runs
+                frequency -= (count - 1) * (cost - lone_cost(self.model, slot, slot))
             fingerprint = fingerprint * 1000003 + slot
         self.fingerprints[encoding] = fingerprint
         self.note_tests(encoding, bad, 0, frequency)

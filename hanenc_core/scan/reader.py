@@ -17,6 +17,7 @@ from hanenc_core.scan.cascade import (
     AS_EMPTY,
     BY_BOM,
     BY_DECLARATION,
+    BY_EXCLUSIVE,
     BY_MAJORITY,
     CERTAIN,
     DECIDED,
@@ -32,6 +33,7 @@ from hanenc_core.scan.layout import (
     BAD,
     BINARY,
     CUT,
+    EUC_KR,
     HZ,
     ISO2022_JP,
     LOOKAHEAD,
@@ -57,6 +59,7 @@ from hanenc_core.scan.tables import Model
 BLOCK: Final = 4096
 TRANSCODED: Final = 3 * BLOCK + LOOKAHEAD
 HELD_BACK: Final = PASSAGE + 2 * LOOKAHEAD  # so that a passage that starts in a block also ends in it
+EARLY: Final = 64
 WRECKED: Final = 32
 BINARY_SHARE: Final = 8  # a document is binary when one byte in this many is
 
@@ -64,12 +67,21 @@ BINARY_SHARE: Final = 8  # a document is binary when one byte in this many is
 _NAMES = cython.declare(tuple, tuple([None if name == "binary" else name for name, _, _ in ENCODINGS]))
 _STAGES = cython.declare(tuple, STAGES)
 _Detection = cython.declare(object, Detection)
+_common_detections = cython.declare(list, [None] * ((EUC_KR + 1) * EARLY))
 
 
 @cython.cfunc
 def detection_of(cascade: Cascade) -> Detection:
+    """Building a result takes as long as finding it, so the commonest ones are built once."""
+    is_common: cython.bint = cascade.stage == BY_EXCLUSIVE and cascade.read < EARLY
+    place: cython.Py_ssize_t = cascade.encoding * EARLY + cascade.read if is_common else 0
+    if is_common and _common_detections[place] is not None:
+        return _common_detections[place]
     confidence: cython.double = cython.cast(cython.double, cascade.confidence) / CERTAIN
-    return _Detection(_NAMES[cascade.encoding], confidence, _STAGES[cascade.stage], cascade.read)
+    detection = _Detection(_NAMES[cascade.encoding], confidence, _STAGES[cascade.stage], cascade.read)
+    if is_common:
+        _common_detections[place] = detection
+    return detection
 
 
 @cython.cfunc

@@ -1,8 +1,10 @@
 """The model's tables, as the loops see them. docs/model.md says what each one holds."""
 
 import cython
+from cython.cimports.libc.string import memcpy
 
-from hanenc_core.scan.hashing import HashTable
+from hanenc_core.scan.arena import Arena
+from hanenc_core.scan.hashing import HashTable, hashed_size
 from hanenc_core.scan.layout import (
     ALPHABET_LANES,
     ASTRAL,
@@ -27,7 +29,7 @@ class Model:
     """A loaded set of tables. Get one from `load_model`; it never changes, so threads may share it."""
 
     id = cython.declare(str, visibility="readonly")
-    tables: dict[str, bytes]
+    arena: Arena
 
     script: cython.p_const_uchar
     rarity: cython.p_const_uchar
@@ -57,36 +59,41 @@ class Model:
         if self.id is not None:
             raise TypeError("a Model can't be changed")
         self.id = identity
-        self.tables = dict(tables)
-        self.script = self.table("script", SLOTS)
-        self.rarity = self.table("rarity", SLOTS)
-        self.oddity = cython.cast(cython.p_const_schar, self.table("oddity", SLOTS))
-        self.utf8_roles = cython.cast(cython.p_const_uint, self.table("utf8_roles", 4 * SLOTS))
-        self.within_script = self.table("within_script", SLOTS * CJK_LANES)
-        self.unchained = self.table("unchained", SLOTS * CJK_LANES)
-        self.transition = self.table("transition", SCRIPTS * SCRIPTS * CJK_LANES)
-        self.letter = cython.cast(cython.p_const_ushort, self.table("letter", 2 * SLOTS))
-        self.letter_pairs = cython.cast(cython.p_const_ushort, self.table("letter_pairs", 2 * LETTERS * LETTERS))
-        self.letter_rows = self.table("letter_rows", len(tables["letter_rows"]))
-        self.prior = self.table("prior", CANDIDATES)
-        self.affinity = self.table("affinity", CANDIDATES * LANES)
-        self.single_byte = cython.cast(cython.p_const_ushort, self.table("single_byte", 2 * 256 * CODE_TABLES))
-        self.double_byte = cython.cast(cython.p_const_uint, self.table("double_byte", 4 * DOUBLE_BYTE_CODES * EUC_KR))
-        self.four_byte = cython.cast(cython.p_const_ushort, self.table("four_byte", 2 * FOUR_BYTE_CODES))
-        self.high_probability = self.table("high_probability", SLOTS)
-        self.chains = HashTable(self.tables.pop("chains"))
-        self.codes = HashTable(self.tables.pop("codes"))
-        self.labels = HashTable(self.tables.pop("labels"))
-        self.exclusive = HashTable(self.tables.pop("exclusive"))
+        hashed = ("chains", "codes", "labels", "exclusive")
+        self.arena = Arena([hashed_size(data) if name in hashed else len(data) for name, data in tables.items()])
+        self.script = self.table(tables, "script", SLOTS)
+        self.rarity = self.table(tables, "rarity", SLOTS)
+        self.oddity = cython.cast(cython.p_const_schar, self.table(tables, "oddity", SLOTS))
+        self.utf8_roles = cython.cast(cython.p_const_uint, self.table(tables, "utf8_roles", 4 * SLOTS))
+        self.within_script = self.table(tables, "within_script", SLOTS * CJK_LANES)
+        self.unchained = self.table(tables, "unchained", SLOTS * CJK_LANES)
+        self.transition = self.table(tables, "transition", SCRIPTS * SCRIPTS * CJK_LANES)
+        self.letter = cython.cast(cython.p_const_ushort, self.table(tables, "letter", 2 * SLOTS))
+        self.letter_pairs = cython.cast(
+            cython.p_const_ushort, self.table(tables, "letter_pairs", 2 * LETTERS * LETTERS)
+        )
+        self.letter_rows = self.table(tables, "letter_rows", len(tables["letter_rows"]))
+        self.prior = self.table(tables, "prior", CANDIDATES)
+        self.affinity = self.table(tables, "affinity", CANDIDATES * LANES)
+        self.single_byte = cython.cast(cython.p_const_ushort, self.table(tables, "single_byte", 2 * 256 * CODE_TABLES))
+        self.double_byte = cython.cast(
+            cython.p_const_uint, self.table(tables, "double_byte", 4 * DOUBLE_BYTE_CODES * EUC_KR)
+        )
+        self.four_byte = cython.cast(cython.p_const_ushort, self.table(tables, "four_byte", 2 * FOUR_BYTE_CODES))
+        self.high_probability = self.table(tables, "high_probability", SLOTS)
+        self.chains = HashTable(tables["chains"], self.arena)
+        self.codes = HashTable(tables["codes"], self.arena)
+        self.labels = HashTable(tables["labels"], self.arena)
+        self.exclusive = HashTable(tables["exclusive"], self.arena)
         if not self.indexes_fit(len(tables["letter_rows"]) // ALPHABET_LANES):
             raise ValueError("a table points outside another")
 
     @cython.cfunc
-    def table(self, name: str, size: cython.Py_ssize_t) -> cython.p_const_uchar:
-        data: bytes = self.tables[name]
+    def table(self, tables: dict[str, bytes], name: str, size: cython.Py_ssize_t) -> cython.p_const_uchar:
+        data: bytes = tables[name]
         if len(data) != size:
             raise ValueError(f"table {name} has {len(data)} bytes, not {size}")
-        return cython.cast(cython.p_const_uchar, data)
+        return cython.cast(cython.p_const_uchar, memcpy(self.arena.take(size), cython.cast(cython.p_char, data), size))
 
     @cython.cfunc
     def indexes_fit(self, rows: cython.Py_ssize_t) -> cython.bint:
