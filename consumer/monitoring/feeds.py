@@ -1,6 +1,6 @@
 """Metrics for each feed, with a bounded number of series."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from heapq import nlargest
@@ -24,7 +24,7 @@ _SOURCE, _ENCODING = attrgetter("source"), attrgetter("encoding")
 @dataclass(slots=True)
 class _Feed:
     documents: int = 0
-    damage: float = 0
+    damage: defaultdict[str, float] = field(default_factory=lambda: defaultdict(float))
     mislabelled: int = 0
     rejected: int = 0
     encodings: Counter[str] = field(default_factory=Counter)
@@ -37,9 +37,9 @@ class _Feed:
             self.mislabelled += 1
             self.examples["mislabelled"] = verdict.id
         if verdict.status == "garbled":
-            damage = verdict.garbled_ratio or 0
-            self.damage += damage
-            self.garbled[_main_kind(verdict)] += 1
+            damage, kind = verdict.garbled_ratio or 0, _main_kind(verdict)
+            self.damage[kind] += damage
+            self.garbled[kind] += 1
             # A page with one stray byte is a poor example of a feed that is half garbled, but examples must stay fresh.
             self.example_damage *= 0.9
             if damage >= self.example_damage:
@@ -110,7 +110,7 @@ class Feeds:
         def each(name: str) -> dict[str, float]:
             return {source: getattr(feed, name) for source, feed in feeds.items()}
 
-        def pairs(name: str) -> dict[tuple[str, str], int]:
+        def pairs(name: str) -> dict[tuple[str, str], float]:
             return {(source, key): n for source, feed in feeds.items() for key, n in dict(getattr(feed, name)).items()}
 
         examples = {
@@ -124,7 +124,7 @@ class Feeds:
         yield counter(
             "feed_garbled", "Its garbled documents, by main kind of damage.", pairs("garbled"), "source", "kind"
         )
-        yield counter("feed_damage", "The sum of its documents' garbled_ratio.", each("damage"), "source")
+        yield counter("feed_damage", "The sum of their garbled_ratio.", pairs("damage"), "source", "kind")
         yield counter("feed_mislabelled", "Its documents with a false charset label.", each("mislabelled"), "source")
         yield counter("feed_rejected", "Its rejected documents.", each("rejected"), "source")
         labels = ("source", "problem", "topic", "partition")

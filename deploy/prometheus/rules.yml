@@ -13,20 +13,15 @@ groups:
               unless last_over_time(hanenc_feed_encodings_total{job="hanenc"}[5m] offset 5m)
             or increase(hanenc_feed_encodings_total{job="hanenc"}[5m])
           )
-      - record: source_kind:hanenc_feed_garbled:increase5m
+      - record: source_kind:hanenc_feed_damage:increase5m
         expr: |
           sum by (namespace, job, source, kind) (
-            hanenc_feed_garbled_total{job="hanenc"}
-              unless last_over_time(hanenc_feed_garbled_total{job="hanenc"}[5m] offset 5m)
-            or increase(hanenc_feed_garbled_total{job="hanenc"}[5m])
-          )
-      - record: source:hanenc_feed_damage:increase5m
-        expr: |
-          sum by (namespace, job, source) (
             hanenc_feed_damage_total{job="hanenc"}
               unless last_over_time(hanenc_feed_damage_total{job="hanenc"}[5m] offset 5m)
             or increase(hanenc_feed_damage_total{job="hanenc"}[5m])
           )
+      - record: source:hanenc_feed_damage:increase5m
+        expr: sum without (kind) (source_kind:hanenc_feed_damage:increase5m{job="hanenc"})
       - record: source:hanenc_feed_mislabelled:increase5m
         expr: |
           sum by (namespace, job, source) (
@@ -37,17 +32,11 @@ groups:
       - record: source:hanenc_feed_texts:increase5m
         expr: sum without (encoding) (source_encoding:hanenc_feed_encodings:increase5m{job="hanenc"})
 
-      # The rarest kind that has enough documents to account for the damage, or else the commonest. By count alone,
-      # a stray byte on every page would outvote the pages that are ruined.
-      - record: source_kind:hanenc_feed_garbled:main
+      # By damage, not by count: a stray byte on every page would outvote the pages that are ruined.
+      - record: source_kind:hanenc_feed_damage:main
         expr: |
-          bottomk by (namespace, job, source) (1,
-            sum_over_time(source_kind:hanenc_feed_garbled:increase5m{job="hanenc"}[20m]) > 0
-              >= ignoring (kind) group_left ()
-              0.75 * sum_over_time(source:hanenc_feed_damage:increase5m{job="hanenc"}[20m])
-          )
-          or ignoring (kind) topk by (namespace, job, source) (1,
-            sum_over_time(source_kind:hanenc_feed_garbled:increase5m{job="hanenc"}[20m]) > 0
+          topk by (namespace, job, source) (1,
+            sum_over_time(source_kind:hanenc_feed_damage:increase5m{job="hanenc"}[20m]) > 0
           )
 
       # A busy feed is judged on five minutes. One with too few documents for that is judged on an hour, and by the
@@ -81,7 +70,7 @@ groups:
         annotations:
           summary: >-
             {{ $labels.source }} is {{ printf "%.2f" $value | humanizePercentage }} garbled
-            {{- range printf `source_kind:hanenc_feed_garbled:main{job="hanenc",source=%+q}` $labels.source | query }}:
+            {{- range printf `source_kind:hanenc_feed_damage:main{job="hanenc",source=%+q}` $labels.source | query }}:
             {{ .Labels.kind | reReplaceAll "-as-" " read as " | reReplaceAll "utf8" "UTF-8" | reReplaceAll "gbk" "GBK"
               | reReplaceAll "big5" "Big5" | reReplaceAll "sjis" "SJIS" | reReplaceAll "latin1" "Latin-1"
               | reReplaceAll "euckr" "EUC-KR" | reReplaceAll "eucjp" "EUC-JP" | reReplaceAll "cp125" "CP125" }}

@@ -10,15 +10,11 @@ tests:
         values: 0+50x80
       - series: hanenc_feed_encodings_total{job="hanenc",instance="b",source="news.example.cn",encoding="UTF-8"}
         values: 0+50x80
-      - series: hanenc_feed_damage_total{job="hanenc",instance="a",source="news.example.cn"}
-        values: 0x30 20+20x19 400x29
-      - series: hanenc_feed_damage_total{job="hanenc",instance="b",source="news.example.cn"}
-        values: 0+0.05x30 21.5+20x19 401.5x29
-      - series: hanenc_feed_garbled_total{job="hanenc",instance="b",source="news.example.cn",kind="undecodable"}
-        values: 0+50x80
-      - series: hanenc_feed_garbled_total{job="hanenc",instance="a",source="news.example.cn",kind="utf8-as-gbk"}
+      - series: hanenc_feed_damage_total{job="hanenc",instance="b",source="news.example.cn",kind="undecodable"}
+        values: 0+0.05x80
+      - series: hanenc_feed_damage_total{job="hanenc",instance="a",source="news.example.cn",kind="utf8-as-gbk"}
         values: _x31 20+20x19 400x29
-      - series: hanenc_feed_garbled_total{job="hanenc",instance="b",source="news.example.cn",kind="utf8-as-gbk"}
+      - series: hanenc_feed_damage_total{job="hanenc",instance="b",source="news.example.cn",kind="utf8-as-gbk"}
         values: _x31 20+20x19 400x29
       - series: hanenc_feed_example_offset{job="hanenc",source="news.example.cn",problem="garbled",topic="documents",partition="0"}
         values: 7x80
@@ -41,17 +37,15 @@ tests:
     input_series:
       - series: hanenc_feed_encodings_total{job="hanenc",source="footer",encoding="UTF-8"}
         values: 0+100x90
-      - series: hanenc_feed_garbled_total{job="hanenc",source="footer",kind="undecodable"}
-        values: 0+100x90
-      - series: hanenc_feed_damage_total{job="hanenc",source="footer"}
+      - series: hanenc_feed_damage_total{job="hanenc",source="footer",kind="undecodable"}
         values: 0+0.1x90
       - series: hanenc_feed_encodings_total{job="hanenc",source="tiny",encoding="UTF-8"}
         values: 0+0.25x90
-      - series: hanenc_feed_damage_total{job="hanenc",source="tiny"}
+      - series: hanenc_feed_damage_total{job="hanenc",source="tiny",kind="filler"}
         values: 0+0.25x90
       - series: hanenc_feed_encodings_total{job="hanenc",source="mended",encoding="UTF-8"}
         values: 0+100x30 3000x59
-      - series: hanenc_feed_damage_total{job="hanenc",source="mended"}
+      - series: hanenc_feed_damage_total{job="hanenc",source="mended",kind="filler"}
         values: 0+100x10 1000x79
     promql_expr_test:
       - expr: count by (source) (count_over_time(ALERTS{alertname="HanencFeedGarbled"}[70m]))
@@ -63,10 +57,8 @@ tests:
     input_series:
       - series: hanenc_feed_encodings_total{job="hanenc",source="slow",encoding="Big5"}
         values: 0+1x40
-      - series: hanenc_feed_damage_total{job="hanenc",source="slow"}
+      - series: hanenc_feed_damage_total{job="hanenc",source="slow",kind="mixed-encoding"}
         values: 0+0.5x40
-      - series: hanenc_feed_garbled_total{job="hanenc",source="slow",kind="mixed-encoding"}
-        values: 0+1x40
     alert_rule_test:
       - {eval_time: 24m, alertname: HanencFeedGarbled}
       - eval_time: 25m
@@ -83,9 +75,7 @@ tests:
     input_series:
       - series: hanenc_feed_encodings_total{job="hanenc",source="a\"}\\\ufffd",encoding="UTF-8"}
         values: _x11 100x60
-      - series: hanenc_feed_damage_total{job="hanenc",source="a\"}\\\ufffd"}
-        values: _x11 29x60
-      - series: hanenc_feed_garbled_total{job="hanenc",source="a\"}\\\ufffd",kind="gbk-as-latin1"}
+      - series: hanenc_feed_damage_total{job="hanenc",source="a\"}\\\ufffd",kind="gbk-as-latin1"}
         values: _x11 29x60
     alert_rule_test:
       - {eval_time: 15m, alertname: HanencFeedGarbled}

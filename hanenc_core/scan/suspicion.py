@@ -4,7 +4,7 @@ from typing import Final
 
 import cython
 
-from hanenc_core.scan.layout import BAD, CJK_LANES, MARK, NEVER, REPLACEMENT, SUSPICIOUS
+from hanenc_core.scan.layout import BAD, CJK_LANES, CODE_TABLES, MARK, NEVER, REPLACEMENT, SINGLE_BYTE, SUSPICIOUS
 from hanenc_core.scan.misreading import ANY_AT_ALL, Misreader, utf8_lookalikes
 from hanenc_core.scan.native import native
 from hanenc_core.scan.recoding import NO_MISREADING
@@ -14,6 +14,7 @@ SOUND: Final = 0
 ODD: Final = 1  # no misreading explains it, but it may be filler or nonsense
 DAMAGED: Final = 2
 
+CODE_PAGES: Final = 8  # in `utf8_roles`: seven from SINGLE_BYTE on, and the last table
 SAMPLE: Final = 12  # characters past the alarm that a trial search sees
 
 
@@ -60,7 +61,7 @@ def oddity_in_context(model: Model, text: cython.p_const_uint, at: cython.int, c
     for second in range(max(at, 1), min(at + 2, count)):
         before: cython.uint = slot_of(text[second - 1])
         slot: cython.uint = slot_of(text[second])
-        if before != slot:
+        if before != slot and model.script[before] >= MARK:
             oddity -= max(model.rarity[slot] - chain_cost(model, before, slot), 0)
     return oddity
 
@@ -71,9 +72,24 @@ def stays_odd(model: Model, text: cython.p_const_uint, start: cython.int, end: c
     at: cython.int
     for at in range(start, end):
         running = max(running + oddity_in_context(model, text, at, end), 0)
-        if running >= SUSPICIOUS or (text[at] >= 0x80 and model.script[slot_of(text[at])] < MARK):
+        if running >= SUSPICIOUS:
             return True
     return False
+
+
+@native
+def is_utf8_sequence(model: Model, text: cython.p_const_uint, at: cython.int, count: cython.int) -> cython.bint:
+    """Whether a pair that ends here and looks like UTF-8 is a whole character of it. Russian дё is only two thirds."""
+    pages: cython.int = utf8_lookalikes(model, slot_of(text[at - 1]), slot_of(text[at])) if at else 0
+    following: cython.uint = slot_of(text[at + 1]) if at + 1 < count else REPLACEMENT
+    if not pages or following == REPLACEMENT or pages & model.utf8_roles[following]:
+        return pages != 0
+    page: cython.int
+    for page in range(CODE_PAGES):
+        read: cython.int = SINGLE_BYTE + page if page < CODE_PAGES - 1 else CODE_TABLES - 1
+        if pages >> page & 1 and model.codes.get(read << 24 | text[at - 1]) < 0xE0:
+            return True
+    return pages >> CODE_PAGES != 0
 
 
 @native
@@ -90,8 +106,10 @@ def suspicion(misreader: Misreader, text: cython.p_const_uint, count: cython.int
         is_in_word: cython.bint = alarm > 0 and text[alarm - 1] < 0x80 and 0x4E00 <= text[alarm] < 0xA000
         if count_holes(text + start, done - start) or (is_in_word and misreader.model.utf8_roles[text[alarm]]):
             return DAMAGED
-        if not stays_odd(misreader.model, text, start, done):
-            done = max(done - SAMPLE // 2, alarm + 1) if done < count else count
+        if not is_utf8_sequence(misreader.model, text, alarm, count) and not stays_odd(
+            misreader.model, text, start, done
+        ):
+            done = alarm + 1
             continue
         level = ODD
         start = max(start, alarm - SAMPLE // 2)

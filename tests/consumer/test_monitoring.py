@@ -43,7 +43,7 @@ def test_feeds_past_the_limit_share_one_label():
     feeds = Feeds(2)
     feeds.count([verdict("a"), verdict("b", 0.5), verdict("c", 0.25, True), verdict("(other)"), verdict("a")], [], 0)
     assert samples(feeds, "hanenc_feed_documents_total") == {("a",): 2, ("b",): 1, ("(other)",): 2}
-    assert samples(feeds, "hanenc_feed_damage_total") == {("a",): 0, ("b",): 0.5, ("(other)",): 0.25}
+    assert samples(feeds, "hanenc_feed_damage_total") == {("b", "utf8-as-gbk"): 0.5, ("(other)", "utf8-as-gbk"): 0.25}
     assert samples(feeds, "hanenc_feed_mislabelled_total") == {("a",): 0, ("b",): 0, ("(other)",): 1}
 
 
@@ -69,7 +69,7 @@ def test_one_feed_that_turns_bad_among_100_000_gets_series_on_every_replica():
                 seen |= sources(feeds)
     for feeds, seen in zip(replicas, ever, strict=True):
         assert {"news", "busy"} <= sources(feeds)
-        assert samples(feeds, "hanenc_feed_damage_total")["news",] >= 5
+        assert samples(feeds, "hanenc_feed_damage_total")["news", "utf8-as-gbk"] >= 5
         assert len(seen) < 1500  # few series come and go
 
 
