@@ -14,7 +14,7 @@ from consumer.stream.outbox import Outbox
 log = logging.getLogger(__name__)
 
 _MAX_OUTBOX_BYTES = 8 << 20
-_LINGER = 0.02  # seconds between deliveries while one fetch is being judged, since each has a fixed cost
+_LINGER = 0.005  # seconds between deliveries while one fetch is being judged, since each has a fixed cost
 
 
 class Publisher:

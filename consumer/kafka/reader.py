@@ -21,7 +21,7 @@ from consumer.stream.pipeline import Pipeline
 log = logging.getLogger(__name__)
 
 POLL_MS = 100
-_TURN = 0.001  # seconds of judging before other tasks get theirs; a fetch or a delivery takes about ten turns
+_TURN = 0.0005  # seconds of judging before other tasks get theirs; a fetch or a delivery takes about ten turns
 _CALL_TIMEOUT = 10
 _COMMIT_INTERVAL = 1
 

@@ -25,7 +25,7 @@ from consumer.stream.partition import Partition
 from consumer.stream.record import Record
 from consumer.verdicts import Final
 
-_RECORD_COST = 1000  # the work on any record, in bytes' worth of reading
+_RECORD_COST = 5000  # the work on any record, in bytes' worth of reading
 
 
 class Pipeline:
