@@ -1,6 +1,5 @@
 """`hanenc demo`."""
 
-import os
 from collections.abc import Iterator
 from importlib.util import find_spec
 from pathlib import Path
@@ -11,6 +10,7 @@ import typer
 from consumer.cli.options import with_settings
 from consumer.demo.samples import Input, samples
 from consumer.errors import UserError
+from consumer.files.walk import Problem, name_of, walk
 from consumer.settings import Judging
 
 
@@ -41,11 +41,12 @@ def demo(
 
 
 def _files(paths: list[Path]) -> Iterator[Input]:
-    for given in paths:
-        for path in sorted(filter(Path.is_file, given.rglob("*"))) if given.is_dir() else [given]:
-            name = os.fsencode(path).decode("utf-8", "backslashreplace")
-            try:
-                with path.open("rb") as file:
-                    yield name, file, []
-            except OSError as error:
-                raise UserError(f"{name!r} can't be read: {error.strerror}") from None
+    for found in walk(map(str, paths)):
+        name = name_of(found.path)
+        if isinstance(found, Problem):
+            raise UserError(f"{name!r} can't be read: {found.cause}")
+        try:
+            with Path(found.path).open("rb") as file:
+                yield name, file, []
+        except OSError as error:
+            raise UserError(f"{name!r} can't be read: {error.strerror}") from None

@@ -46,10 +46,11 @@ def string_tables(model: Model, tables: dict[str, bytes], languages: Sequence[Co
 
 def _exclusive(model: Model, encoding: int, texts: list[str], shares: dict[int, ByteShares]) -> list[int]:
     codes = {text.encode(ENCODINGS[encoding].codec, "ignore")[:EXCLUSIVE_SIZE] for text in texts}
-    strings = sorted(code for code in codes if len(code) == EXCLUSIVE_SIZE and code[0] >= 0x80)
+    whole = sorted(code for code in codes if len(code) == EXCLUSIVE_SIZE and code[0] >= 0x80)
+    strings = np.frombuffer(b"".join(whole), np.uint8).reshape(-1, EXCLUSIVE_SIZE)
     own, texts_read = _nats(model, encoding, strings, 0, shares, 0)
     likely = own < RAREST_EXCLUSIVE
-    strings, own, texts_read = [strings[at] for at in np.flatnonzero(likely)], own[likely], texts_read[likely]
+    strings, own, texts_read = strings[likely], own[likely], texts_read[likely]
     is_exclusive = np.ones(len(strings), bool)
     rival_odds = np.zeros(len(strings))
     for rival in RIVALS:
@@ -59,7 +60,7 @@ def _exclusive(model: Model, encoding: int, texts: list[str], shares: dict[int, 
             is_exclusive &= (cost - own >= EXCLUSIVE_RATIO) & (rival_texts != texts_read)
             rival_odds += np.exp(own + ENCODINGS[encoding].prior - cost - ENCODINGS[rival].prior)
     is_exclusive &= rival_odds < np.exp(-EXCLUSIVE_ODDS)
-    return [int.from_bytes(strings[at]) for at in np.flatnonzero(is_exclusive)]
+    return [int.from_bytes(string) for string in strings[is_exclusive].tolist()]
 
 
 def _widest(encoding: int) -> int:
@@ -67,12 +68,12 @@ def _widest(encoding: int) -> int:
 
 
 def _nats(
-    model: Model, encoding: int, strings: list[bytes], skipped: int, shares: dict[int, ByteShares], discount: float
+    model: Model, encoding: int, data: Array, skipped: int, shares: dict[int, ByteShares], discount: float
 ) -> tuple[Array, Array]:
-    """Each string's cost and its text's fingerprint, when its first `skipped` bytes end an earlier character."""
-    cost, cut, fingerprints = np.array(string_costs(model, encoding, [string[skipped:] for string in strings])).T
-    data = np.frombuffer(b"".join(strings), np.uint8).reshape(len(strings), -1)
+    """Each row's cost and its text's fingerprint, when its first `skipped` bytes end an earlier character."""
     size = data.shape[1]
+    found = string_costs(model, encoding, data[:, skipped:].tobytes(), size - skipped)
+    cost, cut, fingerprints = np.frombuffer(found, np.int32).reshape(-1, 3).T
     nats = cost / NAT
     for place in range(size):
         is_fragment = (place < skipped) | (place >= size - cut)
@@ -86,7 +87,7 @@ def _nats(
 
 def _high_probability(model: Model, shares: dict[int, ByteShares]) -> Array:
     """Pairs of bytes, so that a lone character counts, with no neighbour needed."""
-    pairs = [key.to_bytes(2) for key in range(0x8000, 0x10000)]
+    pairs = np.arange(0x8000, 0x10000, dtype=">u2").view(np.uint8).reshape(-1, 2)
     costs = np.array(
         [
             -np.log(shares[rival].pairs[0x80:].ravel())
@@ -96,7 +97,7 @@ def _high_probability(model: Model, shares: dict[int, ByteShares]) -> Array:
         ]
     )
     # A pair that is a whole character in UTF-8 may be any alphabet's, or garbling, so it speaks for no rival.
-    is_utf8 = np.array([len(pair.decode("utf-8", "ignore")) == 1 and pair[1] >= 0x80 for pair in pairs])
+    is_utf8 = (pairs[:, 0] >= 0xC2) & (pairs[:, 0] < 0xE0) & (pairs[:, 1] >> 6 == 2)
     best, second = np.sort(costs, axis=0)[:2]
     winner = costs.argmin(axis=0)
     holds = (winner < len(MULTI_BYTE)) & (second - best >= HIGH_PROBABILITY_RATIO) & (best < RAREST_HIGH_PROBABILITY)

@@ -56,19 +56,25 @@ def rank(window: bytes, is_start: cython.bint, model: Model | None) -> dict[int,
     return costs
 
 
-def string_costs(model: Model, encoding: cython.int, strings: list[bytes]) -> list[tuple[int, int, int]]:
-    """For the builder: each string's cost in mid-text, the bytes cut off at its end, and a fingerprint of its text."""
+def string_costs(model: Model, encoding: cython.int, strings: bytes, size: cython.int) -> bytearray:
+    """For the builder: three 32-bit numbers for each string of `size` bytes.
+
+    They are its cost in mid-text, the bytes cut off at its end, and a fingerprint of its text.
+    """
+    if not 0 < size <= PASSAGE:
+        raise ValueError("not the size of a string")
     text = cython.declare(cython.uint[TEXT])
     starts = cython.declare(cython.ushort[TEXT])
     handicaps = cython.declare(cython.sint[LANES])
     at: cython.int
     for at in range(LANES):
         handicaps[at] = model.affinity[encoding * LANES + at]
-    found = []
-    string: bytes
-    for string in strings:
+    found = bytearray(len(strings) // size * 12)
+    out: cython.p_uint = cython.cast(cython.p_uint, cython.cast(cython.p_char, found))
+    number: cython.Py_ssize_t
+    for number in range(len(strings) // size):
+        string: cython.p_const_uchar = cython.cast(cython.p_const_uchar, strings) + number * size
         mode: cython.uchar = 0
-        size: cython.int = min(len(string), PASSAGE)
         count: cython.int = decode_run(model, encoding, string, size, size, cython.address(mode), text, starts)
         count -= count > 0 and text[count - 1] == CUT
         cost: cython.int = text_cost(model, text, count, handicaps) if count else 0
@@ -79,5 +85,6 @@ def string_costs(model: Model, encoding: cython.int, strings: list[bytes]) -> li
         fingerprint: cython.uint = 0
         for at in range(count):
             fingerprint = fingerprint * 1000003 + text[at]
-        found.append((cost, size - starts[count], fingerprint))
+        out[0], out[1], out[2] = cost, size - starts[count], fingerprint
+        out += 3
     return found

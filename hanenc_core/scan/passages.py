@@ -179,7 +179,7 @@ class PassageReader:
     def record(self, start: cython.int, end: cython.int, encoding: cython.int) -> cython.void:
         if encoding >= SINGLE_BYTE and self.extent.high_bytes > self.single_byte_votes:
             self.single_byte, self.single_byte_votes = encoding, self.extent.high_bytes
-        # Six votes for each character, roughly, whatever its bytes.
+        # A CJK character gets six votes, whether it has three bytes or two.
         votes: cython.int = self.extent.high_bytes * (2 if encoding == UTF8 else 3)
         reported: cython.int = self.reported_as if encoding == self.main else encoding
         self.findings.add_passage(start, end, reported, self.plausible, votes)

@@ -1,0 +1,29 @@
+.PHONY: bench bench-library bench-formats bench-commands bench-service
+
+bench: bench-library bench-formats bench-commands bench-service  ## Every benchmark
+
+bench-formats: install  ## Time each input format, and a scrape at the series limit
+	$(BIN)/python -m benchmarks.formats
+
+bench-commands: install  ## Time each command on small and large input; ARGS=--help for options
+	$(BIN)/python -m benchmarks.commands $(ARGS)
+
+# The frameworks pin other versions of the Kafka clients, so they get an environment of their own.
+PEERS := .cache/service-peers
+
+bench-service: install $(PEERS)/.installed  ## The service beside its peers, on Apache Kafka; ARGS=--help for options
+	$(BIN)/python -m benchmarks.service --peers-python $(PEERS)/bin/python $(ARGS)
+
+$(PEERS)/.installed: benchmarks/service/requirements.txt
+	$(PYTHON) -m venv $(PEERS)
+	$(PEERS)/bin/python -m pip install --quiet --requirement $<
+	@touch $@
+
+LIBRARY_PEERS := .cache/library-peers
+
+bench-library: install $(LIBRARY_PEERS)/.installed  ## The library beside its peers; ARGS=--help for options
+	PYTHONPATH=$(LIBRARY_PEERS) $(BIN)/python -m benchmarks.library $(ARGS)
+
+$(LIBRARY_PEERS)/.installed: benchmarks/library/requirements.txt | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --upgrade --target $(LIBRARY_PEERS) --requirement $<
+	@touch $@
