@@ -51,7 +51,7 @@ def example_of(alert, stream):
 
 
 def test_the_feed_that_turns_bad_fires_and_resolves_and_no_other_does(stream, prometheus, crawl):
-    news = f'hanenc_feed_damage_total{{source="{NEWS}"}}'
+    news = f'hanenc_feed_damage_total{{source="{NEWS}",kind="utf8-as-gbk"}}'
     assert prometheus.query(f'hanenc_feed_garbled_total{{source="{FOOTER}"}} > 100')
     assert not prometheus.query(news)
 
