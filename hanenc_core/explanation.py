@@ -11,13 +11,12 @@ from hanenc_core.encodings import ENCODINGS, decode_as
 from hanenc_core.markup import declarations
 from hanenc_core.results import BytesLike, Detection, Span, Verdict
 from hanenc_core.scan._compiled import Model, analyze, detect, find_damage, rank
-from hanenc_core.scan.layout import NAT, PASSAGE
+from hanenc_core.scan.layout import HISTORY, NAT, PASSAGE, WINDOW
 from hanenc_core.text import BYTE_ORDER_MARK, Damage, is_sliceable, mended, repair
 
 TESTS = ("code_ranges", "punctuation", "frequency", "words")
 
 _CONTEXT = 24  # characters on each side of an excerpt
-_WINDOW, _HISTORY = 256, 96  # as the detector's first window
 _EXCLUSIVE_BYTES = 4
 _HEAD = 1 << 20  # bytes in which a declaration is looked for
 _LONGEST_PASSAGE = 4096  # bytes
@@ -130,7 +129,7 @@ def _ranking(data: bytes, verdict: Verdict, model: Model | None) -> Ranking | No
     if not encoding or encoding.startswith(_STATEFUL):
         return None
     if encoding.startswith(_WIDE):
-        start, first, end = 0, 0, min(len(data), _WINDOW)
+        start, first, end = 0, 0, min(len(data), WINDOW)
     elif window := _window(data, verdict):
         start, first, end = window
     else:
@@ -164,8 +163,8 @@ def _window(data: bytes, verdict: Verdict) -> tuple[int, int, int] | None:
             found, floor = later, span.end
     if not found:
         return None
-    start = max(found.start() - _HISTORY, floor)
-    end = min(max(start + _WINDOW, verdict.decided_at), start + PASSAGE, len(data))
+    start = max(found.start() - HISTORY, floor)
+    end = min(max(start + WINDOW, verdict.decided_at), start + PASSAGE, len(data))
     # A character cut in two would count against the multi-byte encodings, and no byte below 0x30 is part of one.
     if end < len(data):
         end = next((at for at in range(end, end - 32, -1) if data[at] < 0x30), end)

@@ -60,6 +60,7 @@ groups:
           )
 
       # The kind and the example are annotations: as labels, each change of theirs would start the alert anew.
+      # The example is the busiest series that still exists: one that moves to another partition leaves a stale one.
       # %+q quotes a feed's name, which is untrusted, as a PromQL string; in ASCII, since PromQL refuses a bare U+FFFD.
       - alert: HanencFeedGarbled
         expr: |
@@ -77,7 +78,8 @@ groups:
             {{- end }}
           description: >-
             {{ range printf `hanenc_feed_example_offset{job="hanenc",problem="garbled",source=%+[1]q}
-              and topk(1, changes(hanenc_feed_example_offset{job="hanenc",problem="garbled",source=%+[1]q}[5m]))`
+              and topk(1, changes(hanenc_feed_example_offset{job="hanenc",problem="garbled",source=%+[1]q}[5m])
+                and hanenc_feed_example_offset{job="hanenc",problem="garbled",source=%+[1]q})`
               $labels.source | query -}}
             See an example: hanenc explain --id {{ .Labels.topic }}:{{ .Labels.partition }}:{{ printf "%.0f" .Value }}
             {{- end }}
@@ -97,7 +99,8 @@ groups:
             {{ printf "%.2f" $value | humanizePercentage }} of its documents
           description: >-
             {{ range printf `hanenc_feed_example_offset{job="hanenc",problem="mislabelled",source=%+[1]q}
-              and topk(1, changes(hanenc_feed_example_offset{job="hanenc",problem="mislabelled",source=%+[1]q}[5m]))`
+              and topk(1, changes(hanenc_feed_example_offset{job="hanenc",problem="mislabelled",source=%+[1]q}[5m])
+                and hanenc_feed_example_offset{job="hanenc",problem="mislabelled",source=%+[1]q})`
               $labels.source | query -}}
             See an example: hanenc explain --id {{ .Labels.topic }}:{{ .Labels.partition }}:{{ printf "%.0f" .Value }}
             {{- end }}
@@ -148,7 +151,8 @@ groups:
           summary: hanenc rejects {{ humanizePercentage $value }} of documents as {{ $labels.reason }}
           description: >-
             {{ range printf `hanenc_rejection_example_offset{job="hanenc",reason=%+[1]q}
-              and topk(1, changes(hanenc_rejection_example_offset{job="hanenc",reason=%+[1]q}[5m]))`
+              and topk(1, changes(hanenc_rejection_example_offset{job="hanenc",reason=%+[1]q}[5m])
+                and hanenc_rejection_example_offset{job="hanenc",reason=%+[1]q})`
               $labels.reason | query -}}
             See an example: hanenc explain --id {{ .Labels.topic }}:{{ .Labels.partition }}:{{ printf "%.0f" .Value }}
             {{- end }}

@@ -19,7 +19,9 @@ tests:
       - series: hanenc_feed_example_offset{job="hanenc",source="news.example.cn",problem="garbled",topic="documents",partition="0"}
         values: 7x80
       - series: hanenc_feed_example_offset{job="hanenc",source="news.example.cn",problem="garbled",topic="documents",partition="3"}
-        values: 12000000+1x80
+        values: _x36 12000036+1x44
+      - series: hanenc_feed_example_offset{job="hanenc",source="news.example.cn",problem="garbled",topic="documents",partition="2"}
+        values: 500+1x35 stale
     alert_rule_test:
       - {eval_time: 36m, alertname: HanencFeedGarbled}
       - eval_time: 37m

@@ -7,7 +7,8 @@ from cython.cimports.cpython.buffer import PyBUF_SIMPLE, PyBuffer_Release, PyObj
 
 from hanenc_core.model import load_model
 from hanenc_core.results import BytesLike, ContentType, Detection, Verdict
-from hanenc_core.scan.cascade import DECIDED, WINDOW, Cascade
+from hanenc_core.scan.cascade import DECIDED, Cascade
+from hanenc_core.scan.layout import WINDOW
 from hanenc_core.scan.native import native_class
 from hanenc_core.scan.reader import Reader, detection_of
 from hanenc_core.scan.spans import Finding

@@ -18,6 +18,7 @@ from hanenc_core.scan.layout import (
     BINARY,
     CANDIDATES,
     EUC_KR,
+    HISTORY,
     HZ,
     ISO2022_JP,
     ISO2022_KR,
@@ -31,6 +32,7 @@ from hanenc_core.scan.layout import (
     UTF16LE,
     UTF32BE,
     UTF32LE,
+    WINDOW,
 )
 from hanenc_core.scan.markup import Markup
 from hanenc_core.scan.native import native, native_class
@@ -52,8 +54,6 @@ STAGES = (
     *("exclusive", "high_probability", "majority", "binary", "empty"),
 )
 
-WINDOW: Final = 256
-HISTORY: Final = 96  # the ASCII kept from before a window's first other byte
 DECLARED_BONUS: Final = 9 * NAT
 # High-probability strings decide at max(LEAST_SIGHTINGS, bytes read / BYTES_PER_SIGHTING).
 LEAST_SIGHTINGS: Final = 6

@@ -78,6 +78,10 @@ FILLER: Final = 8
 NONSENSE: Final = 9
 FIRST_MISREADING: Final = 10
 
+# The early decision weighs bytes a window at a time.
+WINDOW: Final = 256
+HISTORY: Final = 96  # the ASCII kept from before a window's first other byte
+
 # The most bytes scored at once, and the most that one character reaches past such a limit.
 PASSAGE: Final = 1024
 LOOKAHEAD: Final = 4
