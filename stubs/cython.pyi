@@ -20,7 +20,6 @@ ushort: Any
 sint: Any
 uint: Any
 longlong: Any
-ulonglong: Any
 size_t: Any
 Py_buffer: Any
 NULL: Any

@@ -13,6 +13,7 @@ from warcio.recordloader import ArcWarcRecord, ArcWarcRecordLoader
 from consumer.documents.decompress import PIECE, Decompressor
 from consumer.documents.document import Document
 from consumer.documents.headers import CONTENT_ENCODING, CONTENT_TYPE
+from consumer.documents.pieces import PieceFile
 from consumer.errors import Reason, Rejection
 
 DOCUMENT_TYPES = ("response", "resource", "conversion")
@@ -86,25 +87,14 @@ def _only_body(body: Iterator[bytes], record: ArcWarcRecord, stream: io.Buffered
         raise Rejection(Reason.BAD_WARC, "data follows the WARC record: send one a message, with its Content-Length")
 
 
-class _Unzipped(io.RawIOBase):
+class _Unzipped(PieceFile):
     """The message as a file. warcio would unzip it too, but would read a header line of any length."""
 
     def __init__(self, value: bytes, max_bytes: int) -> None:
-        self._pieces = Decompressor("gzip", max_bytes).feed(value, last=True)
-        self._piece = io.BytesIO()
-        self._given = 0
+        super().__init__(Decompressor("gzip", max_bytes).feed(value, last=True))
         self.in_headers = True
 
-    def readable(self) -> bool:
-        return True
-
-    def tell(self) -> int:
-        return self._given
-
     def readinto(self, buffer: Any) -> int:
-        if self.in_headers and self._given > _MAX_HEADER_BYTES:
+        if self.in_headers and self.tell() > _MAX_HEADER_BYTES:
             raise Rejection(Reason.BAD_WARC, f"the WARC record's headers pass {_MAX_HEADER_BYTES} bytes")
-        while not (size := self._piece.readinto(buffer)) and (piece := next(self._pieces, None)) is not None:
-            self._piece = io.BytesIO(piece)
-        self._given += size
-        return size
+        return super().readinto(buffer)

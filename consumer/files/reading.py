@@ -15,8 +15,8 @@ from msgspec import Struct
 from consumer.documents.codings import GZIP_MAGIC, ZSTD_MAGIC
 from consumer.documents.decompress import PIECE, Decompressor, too_large
 from consumer.documents.document import Document
+from consumer.documents.pieces import as_file
 from consumer.errors import Rejection
-from consumer.files.pieces import as_file
 from consumer.files.walk import STANDARD_INPUT, File, Problem, name_of
 
 T = TypeVar("T")

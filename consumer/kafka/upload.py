@@ -7,9 +7,9 @@ from collections.abc import Iterable
 from aiokafka import AIOKafkaProducer, errors
 
 from consumer.crawler import records
+from consumer.documents.pieces import as_file
 from consumer.errors import UserError
 from consumer.files.output import counted
-from consumer.files.pieces import as_file
 from consumer.files.progress import Progress
 from consumer.files.reading import FAULTS, Found, cause_of, documents_in
 from consumer.files.walk import File, Problem

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 
-class _Pieces(io.RawIOBase):
+class PieceFile(io.RawIOBase):
     def __init__(self, pieces: Iterable[bytes]) -> None:
         self._pieces = iter(pieces)
         self._piece = io.BytesIO()
@@ -25,4 +25,4 @@ class _Pieces(io.RawIOBase):
 
 
 def as_file(body: bytes | Iterable[bytes]) -> io.BytesIO | io.BufferedReader:
-    return io.BytesIO(body) if isinstance(body, bytes) else io.BufferedReader(_Pieces(body), 64 << 10)
+    return io.BytesIO(body) if isinstance(body, bytes) else io.BufferedReader(PieceFile(body), 64 << 10)
