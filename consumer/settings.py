@@ -27,6 +27,8 @@ class Connection:
 
     brokers: str = setting("Kafka brokers to start from, as HOST:PORT, comma-separated.")
     connect_timeout: float = setting("Seconds to wait at the start for the brokers, and for each topic.", 10.0, min=0.1)
+    request_timeout: float = setting("Seconds to wait for a broker's answer before trying again.", 10.0, min=1)
+    idle_timeout: float = setting("Seconds after which an unused connection is closed.", 180.0, min=1)
     tls: bool = setting("Use TLS, verifying the brokers. Any of the TLS files turns it on too.", False)
     tls_ca_file: Path | None = setting("PEM certificates to trust, in place of the system's.", None)
     tls_cert_file: Path | None = setting("PEM client certificate, for mutual TLS.", None)
@@ -36,6 +38,8 @@ class Connection:
     sasl_username: str | None = setting("User name for PLAIN and SCRAM.", None)
     sasl_password_file: Path | None = setting("File with the password. Or set HANENC_SASL_PASSWORD.", None)
     sasl_token_file: Path | None = setting("File with the OAUTHBEARER token, read at each new connection.", None)
+    sasl_extension: tuple[str, ...] = setting("OAUTHBEARER extension as KEY=VALUE; repeat it, or use commas.", ())
+    sasl_without_tls: bool = setting("Let PLAIN and OAUTHBEARER send their secret in the clear.", False)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -117,13 +121,21 @@ class Chunking:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Limits:
+    """What one record may cost the service."""
+
+    max_batch_bytes: Size = setting("Largest record in a compressed Kafka batch, decompressed.", 64 * MIB, min=1)
+    max_cpu_seconds: float = setting("Most processor time for one document, over all tries.", 20.0, min=0.01)
+    max_internal_errors: int = setting("So many internal errors in a row on one partition stop the service.", 20, min=1)
+
+
+@dataclass(frozen=True, kw_only=True)
 class Consuming:
     """How the process takes part in its consumer group."""
 
     group: str = setting("Consumer group. Processes in one group share the partitions.", "hanenc")
     start_from: Literal["earliest", "latest"] = setting("Where to start without a committed offset.", "earliest")
     fetch_bytes: Size = setting("Most bytes to fetch from one broker at a time.", 4 * MIB, min=1024, max=1024 * MIB)
-    max_batch_bytes: Size = setting("Largest gzip or zstd batch of Kafka records, decompressed.", 64 * MIB, min=1)
     session_timeout: float = setting("Seconds of silence before the group drops a process.", 10.0, min=1, max=1800)
     drain_timeout: float = setting("Seconds to publish and commit in, at a stop or rebalance.", 20.0, min=0.1, max=1800)
 
@@ -152,5 +164,6 @@ class Settings:
     format: Format = field(default_factory=Format)
     judging: Judging = field(default_factory=Judging)
     chunking: Chunking = field(default_factory=Chunking)
+    limits: Limits = field(default_factory=Limits)
     consuming: Consuming = field(default_factory=Consuming)
     monitoring: Monitoring = field(default_factory=Monitoring)

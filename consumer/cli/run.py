@@ -4,7 +4,7 @@ import typer
 
 from consumer.cli.options import with_settings
 from consumer.errors import UserError
-from consumer.settings import Chunking, Connection, Consuming, Format, Judging, Monitoring, Settings, Topics
+from consumer.settings import Chunking, Connection, Consuming, Format, Judging, Limits, Monitoring, Settings, Topics
 
 
 @with_settings
@@ -14,6 +14,7 @@ def run(
     format: Format,
     judging: Judging,
     chunking: Chunking,
+    limits: Limits,
     consuming: Consuming,
     monitoring: Monitoring,
 ) -> None:
@@ -29,7 +30,7 @@ def run(
 
     logs.configure(monitoring.log_level)
     try:
-        loop.run(serve(Settings(connection, topics, format, judging, chunking, consuming, monitoring)))
+        loop.run(serve(Settings(connection, topics, format, judging, chunking, limits, consuming, monitoring)))
     except UserError as error:
         logging.getLogger("consumer").error("%s", error)
         raise typer.Exit(1) from None

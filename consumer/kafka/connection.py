@@ -36,7 +36,11 @@ class Cluster:
     @property
     def options(self) -> dict[str, Any]:
         """Keyword arguments for any aiokafka client."""
-        return {"bootstrap_servers": self._servers, **self._security}
+        return {
+            "bootstrap_servers": self._servers,
+            "connections_max_idle_ms": int(self._settings.idle_timeout * 1000),
+            **self._security,
+        }
 
     async def check(self) -> None:
         """Raise `UserError` with the cause unless a broker answers. aiokafka's own start hides the cause."""

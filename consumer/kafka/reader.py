@@ -121,7 +121,7 @@ class Reader(ConsumerRebalanceListener):  # type: ignore[misc]
         return {}
 
     def _work(self, assignment: Assignment, fetched: dict[TopicPartition, list[Batch]]) -> Iterator[None]:
-        pipeline, max_bytes = assignment.pipeline, self._settings.consuming.max_batch_bytes
+        pipeline, max_bytes = assignment.pipeline, self._settings.limits.max_batch_bytes
         while fetched:
             tp, batches = fetched.popitem()
             partition = assignment.partitions[tp]

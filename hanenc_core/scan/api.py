@@ -100,10 +100,13 @@ class Detector:
     verdict: Verdict | None
     is_busy: cython.bint
 
-    def __init__(self, content_type: ContentType = None, *, model: Model | None = None) -> None:
+    def __init__(self, content_type: ContentType = None, *, model: Model | None = None, decoded: bool = False) -> None:
+        """With `decoded`, the chunks are the UTF-8 of a `str`, and are judged as `analyze` judges one."""
         self.check_idle()
         reader: Reader = Reader.__new__(Reader)
         reader.begin(chosen(model), content_type)
+        if decoded:
+            reader.expect_decoded()
         self.reader, self.verdict = reader, None
 
     def feed(self, chunk: BytesLike) -> Detection | None:
