@@ -51,6 +51,24 @@ sasl:
   usernameKey: username
   passwordKey: password
   tokenKey: token
+  # In place of `secret`, for OAUTHBEARER: the token's path on one of `volumeMounts`.
+  tokenFile: ""
+  # For OAUTHBEARER, such as `logicalCluster: lkc-abc123`.
+  extensions: {}
+  # Let PLAIN and OAUTHBEARER send their secret in the clear.
+  withoutTls: false
+
+serviceAccount:
+  create: false
+  # The one to create, by default under the release's name, or one that exists.
+  name: ""
+  # For the created one, such as `eks.amazonaws.com/role-arn`.
+  annotations: {}
+  # Mount a token for the Kubernetes API. hanenc itself needs none.
+  automountToken: false
+
+# Containers that start before hanenc and stop after it. `securityContext` is their default. Needs Kubernetes 1.29.
+sidecars: []
 
 # These two need the Prometheus Operator. `labels` are for your Prometheus's selectors.
 serviceMonitor:
@@ -89,6 +107,8 @@ networkPolicy:
   kafkaTo: []
   # Ports that brokers advertise, beside those in `brokers`.
   kafkaPorts: []
+  # Further egress rules, such as a sidecar's way to its identity provider.
+  extraEgress: []
 
 # Scaling on the group's lag, in place of `replicas`. Needs KEDA.
 keda:
@@ -113,7 +133,7 @@ securityContext:
   capabilities:
     drop: [ALL]
 
-# For a file that a setting names, such as `model`.
+# For a file that a setting names, such as `model`. Sidecars can mount the volumes too.
 volumes: []
 volumeMounts: []
 

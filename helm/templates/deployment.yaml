@@ -1,11 +1,25 @@
 {{- if and (get .Values.settings "input-topic") (get .Values.settings "input-pattern") }}
 {{- fail "give settings.input-topic or settings.input-pattern, not both" }}
 {{- end }}
+{{- include "hanenc.checkLogin" . }}
 {{- $sasl := .Values.sasl }}
+{{- $account := .Values.serviceAccount | default dict }}
 {{- $files := include "hanenc.secretFiles" . | fromYaml }}
 {{- $folder := "/run/secrets/hanenc" }}
 {{- $flags := merge (dict "brokers" (include "hanenc.brokers" .)) .Values.settings }}
 {{- $_ := merge $flags (dict "tls" (include "hanenc.usesTls" .) "sasl-mechanism" $sasl.mechanism "sasl-username" $sasl.username) }}
+{{- $extensions := list }}
+{{- range $key, $value := $sasl.extensions }}
+{{- $extensions = append $extensions (printf "%s=%s" $key (include "hanenc.text" $value)) }}
+{{- end }}
+{{- $_ := set $flags "sasl-extension" $extensions }}
+{{- $_ := set $flags "sasl-token-file" ($sasl.tokenFile | default "") }}
+{{- $_ := set $flags "sasl-without-tls" ($sasl.withoutTls | default "") }}
+{{- $annotations := deepCopy (.Values.podAnnotations | default dict) }}
+{{- /* A cloud reads the account's annotations only when a pod is made, so a change must roll the pods. */}}
+{{- with $account.annotations }}
+{{- $_ := set $annotations "checksum/service-account" (toJson . | sha256sum) }}
+{{- end }}
 {{- range $flag, $_ := $files }}
 {{- $_ := set $flags $flag (printf "%s/%s" $folder $flag) }}
 {{- end }}
@@ -27,12 +41,15 @@ spec:
     metadata:
       labels:
         {{- merge (include "hanenc.selectorLabels" . | fromYaml) .Values.podLabels | toYaml | nindent 8 }}
-      {{- with .Values.podAnnotations }}
+      {{- with $annotations }}
       annotations:
         {{- toYaml . | nindent 8 }}
       {{- end }}
     spec:
-      automountServiceAccountToken: false
+      {{- with include "hanenc.serviceAccountName" . }}
+      serviceAccountName: {{ quote . }}
+      {{- end }}
+      automountServiceAccountToken: {{ $account.automountToken | default false }}
       # Otherwise a Service named hanenc-metrics would set HANENC_METRICS_PORT.
       enableServiceLinks: false
       # The process exits at most 5 s after its drain's deadline.
@@ -43,6 +60,15 @@ spec:
       {{- with index $.Values $field }}
       {{- dict $field . | toYaml | nindent 6 }}
       {{- end }}
+      {{- end }}
+      {{- with .Values.sidecars }}
+      {{- include "hanenc.checkSidecars" $ }}
+      # As init containers that keep running, they start before hanenc and outlast its drain.
+      initContainers:
+        {{- range . }}
+        {{- $defaults := dict "restartPolicy" "Always" "securityContext" (deepCopy ($.Values.securityContext | default dict)) }}
+        {{- mergeOverwrite $defaults . | list | toYaml | nindent 8 }}
+        {{- end }}
       {{- end }}
       containers:
         - name: hanenc

@@ -1,6 +1,6 @@
 {{- $files := include "hanenc.secretFiles" . | fromYaml }}
 {{- $sasl := .Values.sasl }}
-{{- if and .Values.keda.enabled $files (not .Values.keda.authentication) }}
+{{- if and .Values.keda.enabled (or $files $sasl.tokenFile) (not .Values.keda.authentication) }}
 {{- if eq $sasl.mechanism "OAUTHBEARER" }}
 {{- fail "KEDA can't log in with a token file: name a TriggerAuthentication in keda.authentication" }}
 {{- end }}

@@ -1,6 +1,7 @@
 """Values for the chart, and what it renders from them."""
 
 import json
+import re
 
 import yaml
 
@@ -11,6 +12,8 @@ REQUIRED = {"brokers": "kafka.invalid:9092", "image": {"repository": "registry.i
 SWITCHES = "serviceMonitor", "prometheusRule", "dashboard", "podDisruptionBudget", "networkPolicy", "keda"
 SECURE = {"tls": {"caSecret": "ca", "clientSecret": "client"}, "sasl": {"mechanism": "PLAIN", "secret": "login"}}
 EVERYTHING = REQUIRED | SECURE | {switch: {"enabled": True} for switch in SWITCHES}
+_MANUAL = (ROOT / "docs/security.md").read_text()
+CONFLUENT, EVENT_HUBS, MSK = (REQUIRED | yaml.safe_load(text) for text in re.findall(r"(?s)```yaml(.*?)```", _MANUAL))
 
 
 def render(values, *flags):

@@ -9,7 +9,7 @@ import pytest
 import yaml
 
 from consumer.settings import Settings
-from tests.deploy.chart import CHART, EVERYTHING, REQUIRED, render
+from tests.deploy.chart import CHART, CONFLUENT, EVENT_HUBS, EVERYTHING, MSK, REQUIRED, render
 from tests.deploy.tools import DASHBOARD, ROOT, RULES, run
 
 SCHEMA = json.loads((CHART / "values.schema.json").read_text())["properties"]
@@ -81,6 +81,9 @@ def test_settings_arrive_as_they_were_typed():
         ("settings.input-topic=a,settings.input-pattern=a.*", "not both"),
         ("sasl.secret=", "SASL needs both"),
         ("sasl.mechanism=OAUTHBEARER", "keda.authentication"),
+        ("sasl.extensions.pool=a", "sasl.extensions needs sasl.mechanism OAUTHBEARER"),
+        ("sasl.tokenFile=/token", "sasl.tokenFile needs sasl.mechanism OAUTHBEARER"),
+        ("serviceAccount.annotations.role=a", "needs serviceAccount.create"),
         ("keda.minReplicas=9", "above keda.maxReplicas"),
         ("prometheusRule.thresholds.garbledShare=40", "garbledShare"),
         ("serviceMonitor.interval=5m", "interval"),
@@ -89,6 +92,105 @@ def test_settings_arrive_as_they_were_typed():
 def test_refusal(change, complaint):
     with pytest.raises(AssertionError, match=complaint):
         render(EVERYTHING, "--set", change)
+
+
+@pytest.mark.parametrize("mechanism", ["PLAIN", "OAUTHBEARER"])
+@pytest.mark.parametrize(
+    ("flags", "complaint"),
+    [
+        ("", "in the clear: set tls.enabled, or allow it with sasl.withoutTls"),
+        ("--set=keda.enabled=true,keda.authentication=ours", "in the clear"),
+        ("--set-string=sasl.withoutTls=false", "withoutTls"),
+        ("--set=settings.sasl-without-tls=true", "sasl-without-tls"),
+        ("--set=settings.sasl-without-tls=true --skip-schema-validation", "belongs under tls or sasl"),
+    ],
+)
+def test_a_secret_in_the_clear_is_refused(mechanism, flags, complaint):
+    with pytest.raises(AssertionError, match=complaint):
+        render(REQUIRED | {"sasl": {"mechanism": mechanism, "secret": "login"}}, *flags.split())
+
+
+@pytest.mark.parametrize(
+    ("change", "tls", "without_tls"),
+    [
+        ("sasl.withoutTls=true", False, "true"),
+        ("sasl.mechanism=SCRAM-SHA-512", False, None),
+        ("tls.enabled=true", True, None),
+        ("tls.caSecret=ca", True, None),
+        ("tls.clientSecret=client", True, None),
+        ("tls.enabled=true,sasl.withoutTls=true", True, "true"),
+    ],
+)
+def test_hanenc_and_keda_agree_on_tls(change, tls, without_tls):
+    values = REQUIRED | {"sasl": {"mechanism": "PLAIN", "secret": "login"}, "keda": {"enabled": True}}
+    resources = render(values, "--set", change)
+    env, (trigger,) = env_of(resources), resources["ScaledObject"]["spec"]["triggers"]
+    assert ("HANENC_TLS" in env, "tls" in trigger["metadata"]) == (tls, tls)
+    assert env.get("HANENC_SASL_WITHOUT_TLS") == without_tls
+
+
+def test_the_manuals_logins_arrive():
+    assert env_of(render(CONFLUENT))["HANENC_SASL_EXTENSION"] == "identityPoolId=pool-abc1,logicalCluster=lkc-abc123"
+    env = env_of(render(EVENT_HUBS))
+    assert (env["HANENC_SASL_USERNAME"], env["HANENC_REQUEST_TIMEOUT"]) == ("$$ConnectionString", "60")
+    resources = render(MSK)
+    assert env_of(resources)["HANENC_SASL_TOKEN_FILE"] == "/token/msk"
+    assert [volume["name"] for volume in pod_of(resources)["volumes"]] == ["token"]
+
+
+@pytest.mark.parametrize(
+    "extensions", [{"auth": "a"}, {"a_b": "a"}, *({"pool": value} for value in ("", "a,b=c", "a b=c", "a\x01", "a\n"))]
+)
+def test_an_extension_cannot_hold_another(extensions):
+    with pytest.raises(AssertionError, match="schema"):
+        render(CONFLUENT | {"sasl": CONFLUENT["sasl"] | {"extensions": extensions}})
+
+
+@pytest.mark.parametrize(
+    ("flag", "complaint"),
+    [
+        ("--set=tls.enabled=false", "in the clear"),
+        ("--set=sasl.secret=login", "not both"),
+        ("--set=keda.enabled=true", "keda.authentication"),
+        ("--set=sidecars[0].startupProbe=null", "give it a startupProbe"),
+        ("--set=sidecars[0].restartPolicy=Never", "restartPolicy"),
+        ("--kube-version=1.28.9", "Kubernetes 1.29"),
+    ],
+)
+def test_refusal_with_a_sidecars_token(flag, complaint):
+    with pytest.raises(AssertionError, match=complaint):
+        render(MSK, flag)
+
+
+def test_a_sidecars_security_context_is_its_own_over_the_charts():
+    loose = {"name": "a", "image": "a", "securityContext": {"readOnlyRootFilesystem": False}}
+    reader = {"name": "b", "image": "b", "volumeMounts": MSK["volumeMounts"]}
+    pod = pod_of(render(MSK | {"sidecars": [loose, reader]}, "--kube-version=1.29.0-eks-1"))
+    defaults = yaml.safe_load((CHART / "values.yaml").read_text())["securityContext"]
+    contexts = [container["securityContext"] for container in pod["initContainers"] + pod["containers"]]
+    assert contexts == [defaults | loose["securityContext"], defaults, defaults]
+
+
+@pytest.mark.parametrize(
+    ("account", "used", "created"),
+    [
+        ({}, None, None),
+        (None, None, None),  # as after `helm upgrade --reuse-values` from a chart without it
+        ({"name": "ours", "automountToken": True}, "ours", None),
+        ({"create": True}, "hanenc", "hanenc"),
+        ({"create": True, "name": "ours"}, "ours", "ours"),
+    ],
+)
+def test_service_account(account, used, created):
+    resources = render(REQUIRED | {"serviceAccount": account})
+    assert pod_of(resources).get("serviceAccountName") == used
+    assert resources.get("ServiceAccount", {}).get("metadata", {}).get("name") == created
+    assert pod_of(resources)["automountServiceAccountToken"] == ("automountToken" in (account or {}))
+
+
+def test_a_new_role_rolls_the_pods():
+    first, second = (render(MSK, f"--set=serviceAccount.annotations.role={role}")["Deployment"] for role in "ab")
+    assert first["spec"]["template"] != second["spec"]["template"]
 
 
 def test_depth_encoding_keeps_the_other_alerts():

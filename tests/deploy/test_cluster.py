@@ -1,6 +1,7 @@
 """The packaged chart in a real API server, and the pods that it makes, on the Dockerfile's image."""
 
 import json
+import re
 from collections import Counter
 from functools import partial
 
@@ -8,7 +9,7 @@ import pytest
 import trustme
 from cryptography.hazmat.primitives import serialization
 
-from tests.deploy.chart import CHART, EVERYTHING, REQUIRED, SECURE
+from tests.deploy.chart import CHART, EVERYTHING, MSK, REQUIRED, SECURE
 from tests.deploy.cluster import Cluster, Namespace
 from tests.deploy.image import Image
 from tests.deploy.pod import Pod
@@ -18,6 +19,15 @@ from tests.kafka.processes import free_port, wait_for
 from tests.texts import GBK
 
 AUTHORITY = trustme.CA()
+SIGNER = """
+import base64, json, time
+
+def generate_auth_token(region):
+    time.sleep(3)  # longer than hanenc takes to start
+    parts = {"alg": "none"}, {"sub": region, "exp": int(time.time()) + 900}
+    return "".join(base64.urlsafe_b64encode(json.dumps(part).encode()).decode().rstrip("=") + "." for part in parts), 0
+"""
+"""Stands in for AWS's signer, with a token that Apache Kafka takes."""
 
 
 @pytest.fixture(scope="module")
@@ -46,7 +56,7 @@ def namespace(cluster):
 
 @pytest.fixture(scope="module")
 def broker(tmp_path_factory):
-    """With a listener that demands both a client certificate and a password."""
+    """With a listener that demands both a client certificate and a password or token."""
     folder = tmp_path_factory.mktemp("kafka")
     AUTHORITY.cert_pem.write_to_path(folder / "ca")
     server = AUTHORITY.issue_cert("127.0.0.1")
@@ -58,7 +68,9 @@ def broker(tmp_path_factory):
     login = 'org.apache.kafka.common.security.plain.PlainLoginModule required user_alice="open-sesame";'
     settings = {"ssl.keystore.type": "PEM", "ssl.keystore.location": folder / "server", "ssl.client.auth": "required"}
     settings |= {"ssl.truststore.type": "PEM", "ssl.truststore.location": folder / "ca"}
-    settings |= {"sasl.enabled.mechanisms": "PLAIN", "plain.sasl.jaas.config": login}
+    settings |= {"sasl.enabled.mechanisms": "PLAIN,OAUTHBEARER", "plain.sasl.jaas.config": login}
+    module = "org.apache.kafka.common.security.oauthbearer.OAuthBearerLoginModule"
+    settings |= {"oauthbearer.sasl.jaas.config": f'{module} required unsecuredLoginStringClaim_sub="broker";'}
     properties = {f"listener.name.secure.{name}": value for name, value in settings.items()}
     with Broker(folder, properties=properties, listeners={"SECURE": "SASL_SSL"}) as broker:
         yield broker
@@ -98,6 +110,18 @@ def test_everything_installs_and_selects_the_pod(namespace, chart):
     assert pod["spec"]["nodeSelector"] == {"disk": "ssd"}
 
 
+def test_the_manuals_msk_values_make_a_restricted_pod_with_a_role_and_a_way_out(namespace, chart):
+    namespace.install(chart, MSK | {"networkPolicy": MSK["networkPolicy"] | {"enabled": True}})
+    (pod,) = namespace.pods(1)
+    accounts = {account["metadata"]["name"]: account["metadata"] for account in namespace.get("serviceaccounts")}
+    annotations = accounts[pod["spec"]["serviceAccountName"]]["annotations"]
+    assert MSK["serviceAccount"]["annotations"].items() <= annotations.items()
+    assert [sidecar["restartPolicy"] for sidecar in pod["spec"]["initContainers"]] == ["Always"]
+    assert [volume["name"] for volume in pod["spec"]["volumes"]] == ["token"]  # and no token for the API
+    (policy,) = namespace.get("networkpolicies")
+    assert [rule["ports"][0]["port"] for rule in policy["spec"]["egress"]] == [53, 9098, 443]
+
+
 def test_only_a_change_of_settings_rolls_the_pods(namespace, chart):
     for change in {}, {"dashboard": {"enabled": True}}:
         namespace.install(chart, REQUIRED | change)
@@ -126,7 +150,7 @@ def test_the_pod_judges_outlives_an_outage_and_stops_within_its_grace(start, str
     assert stream.committed() == 1
 
 
-def test_the_manuals_drill_in_a_pod_with_tls_and_sasl_from_secrets(start, stream, namespace):
+def create_secrets(namespace):
     client = AUTHORITY.issue_cert("alice.invalid")
     secrets = {
         "ca": {"ca.crt": AUTHORITY.cert_pem.bytes()},
@@ -137,6 +161,10 @@ def test_the_manuals_drill_in_a_pod_with_tls_and_sasl_from_secrets(start, stream
         namespace.kubectl(
             "create", "secret", "generic", name, *(f"--from-literal={k}={data[k].decode()}" for k in data)
         )
+
+
+def test_the_manuals_drill_in_a_pod_with_tls_and_sasl_from_secrets(start, stream, namespace):
+    create_secrets(namespace)
     with start(SECURE | {"brokers": f"127.0.0.1:{stream.broker.ports['SECURE']}"}) as pod:
         wait_for(lambda: pod.passes("readinessProbe"), "the pod to be ready")
         pod.exec("sh", input=(DEPLOY / "garbled-feed.sh").read_text())
@@ -145,3 +173,18 @@ def test_the_manuals_drill_in_a_pod_with_tls_and_sasl_from_secrets(start, stream
         garbled = next(verdict for verdict in verdicts if verdict["spans"])
         assert "UTF-8 read as GBK" in pod.exec("hanenc", "explain", "--id", garbled["id"])
     assert "open-sesame" not in json.dumps(namespace.get("pods")) + pod.log.read_text()
+
+
+def test_the_manuals_sidecar_gives_the_pod_its_token(start, stream, namespace):
+    create_secrets(namespace)
+    (sidecar,) = MSK["sidecars"]
+    *python, script = sidecar["command"]
+    script, replaced = re.subn(r"from aws_msk\S+ import generate_auth_token", lambda _: SIGNER, script)
+    assert replaced == 1
+    values = MSK | {"tls": SECURE["tls"], "sidecars": [sidecar | {"command": [*python, script]}]}
+    with start(values | {"brokers": f"127.0.0.1:{stream.broker.ports['SECURE']}"}) as pod:
+        wait_for(lambda: pod.passes("readinessProbe"), "the pod to be ready")
+        stream.send(GBK)
+        assert stream.finals(1)[0]["encoding"] == "gb18030"
+        assert pod.delete() == 0
+    assert stream.committed() == 1
