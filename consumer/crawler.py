@@ -5,12 +5,10 @@ import uuid
 from collections.abc import Iterator
 from typing import IO, Any, NamedTuple
 
-from consumer.documents.headers import CONTENT_ENCODING, CONTENT_TYPE, SOURCE, URL, Header
+from consumer.documents.headers import CONTENT_ENCODING, CONTENT_TYPE, MAX_TEXT_BYTES, SOURCE, URL, Header
 from consumer.documents.split import CHUNK_BYTES, split
 
 __all__ = ["Record", "records", "send"]
-
-_MAX_HEADER_BYTES = 32 << 10  # more than a verdict keeps of any header, and little enough to fit beside a chunk
 
 
 class Record(NamedTuple):
@@ -40,7 +38,7 @@ def records(
         raise ValueError("chunk_bytes must be at least 1")
     key = _encoded(doc_id or uuid.uuid4().hex)
     given = {URL: url, SOURCE: source, CONTENT_TYPE: content_type, CONTENT_ENCODING: content_encoding}
-    headers = [(name, _encoded(value)[:_MAX_HEADER_BYTES]) for name, value in given.items() if value]
+    headers = [(name, _encoded(value)[:MAX_TEXT_BYTES]) for name, value in given.items() if value]
     file = io.BytesIO(body) if isinstance(body, bytes | bytearray | memoryview) else body
     return (Record(key, *record) for record in split(file, key.decode(), headers, chunk_bytes))
 

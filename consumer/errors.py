@@ -25,6 +25,8 @@ class Reason(StrEnum):
     BATCH_TOO_LARGE = "batch_too_large"
     TOO_MANY_UNFINISHED = "too_many_unfinished"
     UNFINISHED_TOO_LARGE = "unfinished_too_large"
+    CPU_LIMIT = "cpu_limit"
+    MEMORY_LIMIT = "memory_limit"
     INTERNAL_ERROR = "internal_error"
 
 

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import MISSING, dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, NewType
 
@@ -29,6 +30,7 @@ class Connection:
     connect_timeout: float = setting("Seconds to wait at the start for the brokers, and for each topic.", 10.0, min=0.1)
     request_timeout: float = setting("Seconds to wait for a broker's answer before trying again.", 10.0, min=1)
     idle_timeout: float = setting("Seconds after which an unused connection is closed.", 180.0, min=1)
+    max_request_bytes: Size = setting("Most bytes of records to publish in one request.", 16 * MIB, min=128 << 10)
     tls: bool = setting("Use TLS, verifying the brokers. Any of the TLS files turns it on too.", False)
     tls_ca_file: Path | None = setting("PEM certificates to trust, in place of the system's.", None)
     tls_cert_file: Path | None = setting("PEM client certificate, for mutual TLS.", None)
@@ -38,7 +40,7 @@ class Connection:
     sasl_username: str | None = setting("User name for PLAIN and SCRAM.", None)
     sasl_password_file: Path | None = setting("File with the password. Or set HANENC_SASL_PASSWORD.", None)
     sasl_token_file: Path | None = setting("File with the OAUTHBEARER token, read at each new connection.", None)
-    sasl_extension: tuple[str, ...] = setting("OAUTHBEARER extension as KEY=VALUE; repeat it, or use commas.", ())
+    sasl_extension: tuple[str, ...] = setting("OAUTHBEARER extension, KEY=VALUE; repeat it, or use commas.", ())
     sasl_without_tls: bool = setting("Let PLAIN and OAUTHBEARER send their secret in the clear.", False)
 
 
@@ -101,6 +103,16 @@ class Format:
     source_field: str = setting("JSON field with the name of its feed.", "source")
     doc_id_field: str = setting("JSON field with its id.", "doc_id")
 
+    def __post_init__(self) -> None:
+        if any(re.search(r'["\\\x00-\x1f]', name) for name in self.fields):
+            raise UserError("a JSON field's name can't hold a quote, a backslash or a control character")
+
+    @cached_property
+    def fields(self) -> tuple[str, ...]:
+        """The names of all the JSON fields."""
+        about = self.url_field, self.headers_field, self.content_type_field, self.source_field, self.doc_id_field
+        return self.body_field, *about
+
 
 @dataclass(frozen=True, kw_only=True)
 class Judging:
@@ -142,6 +154,11 @@ class Consuming:
     def __post_init__(self) -> None:
         if not self.group:
             raise UserError("--group can't be empty")
+
+    @property
+    def rebalance_timeout(self) -> float:
+        """Seconds that the group waits for a member to drain and come back."""
+        return self.drain_timeout + 10
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -27,11 +27,19 @@ class Origin(Struct, gc=False):
     doc_id: str | None
     source: str
     url: str | None
-    timestamp: int
+    timestamp: int | None
+    uid: str | None = None
+    """Unlike `id`, it is never used again after a log is cut or a topic recreated. Files have none."""
 
 
 def make_origin(
-    id: str, timestamp: int, doc_id: str | None, source: str | None, url: str | None, default_source: str
+    id: str,
+    timestamp: int | None,
+    doc_id: str | None,
+    source: str | None,
+    url: str | None,
+    default_source: str,
+    uid: str | None = None,
 ) -> Origin:
     """Bound the crawler's text, and name the feed: as given, else by the URL's host, else by the default."""
     if url:
@@ -41,17 +49,18 @@ def make_origin(
     source = source[:MAX_SOURCE] if source else default_source
     if not source.isprintable():
         source = "".join(char if char.isprintable() else "\N{REPLACEMENT CHARACTER}" for char in source)
-    return Origin(id, doc_id and doc_id[:MAX_DOC_ID], source, url, timestamp)
+    return Origin(id, doc_id and doc_id[:MAX_DOC_ID], source, url, timestamp, uid)
 
 
 class _Record(Struct, gc=False):
     schema: int
     id: str
+    uid: str | None
     final: bool
     doc_id: str | None
     source: str
     url: str | None
-    timestamp: int
+    timestamp: int | None
     model: str
 
 
@@ -92,14 +101,14 @@ Final = Judged | Rejected
 
 def early(origin: Origin, model: str, found: Detection) -> Early:
     return Early(
-        SCHEMA, origin.id, False, origin.doc_id, origin.source, origin.url, origin.timestamp, model,
+        SCHEMA, origin.id, origin.uid, False, origin.doc_id, origin.source, origin.url, origin.timestamp, model,
         found.encoding, found.confidence, found.stage, found.decided_at,
     )
 
 
 def judged(origin: Origin, model: str, found: Verdict) -> Judged:
     return Judged(
-        SCHEMA, origin.id, True, origin.doc_id, origin.source, origin.url, origin.timestamp, model,
+        SCHEMA, origin.id, origin.uid, True, origin.doc_id, origin.source, origin.url, origin.timestamp, model,
         found.encoding, found.confidence, found.stage, found.decided_at,
         found.status, found.size, found.declared, found.mislabelled, found.language, found.garbled_ratio, found.spans,
     )
@@ -108,7 +117,7 @@ def judged(origin: Origin, model: str, found: Verdict) -> Judged:
 def unchecked(origin: Origin, model: str, found: Detection | Verdict, size: int | None) -> Judged:
     """A final verdict on the encoding alone. Without an encoding, the stage is `binary` or `empty`."""
     return Judged(
-        SCHEMA, origin.id, True, origin.doc_id, origin.source, origin.url, origin.timestamp, model,
+        SCHEMA, origin.id, origin.uid, True, origin.doc_id, origin.source, origin.url, origin.timestamp, model,
         found.encoding, found.confidence, found.stage, found.decided_at,
         "unchecked" if found.encoding else found.stage, size,
     )
@@ -116,6 +125,6 @@ def unchecked(origin: Origin, model: str, found: Detection | Verdict, size: int 
 
 def rejected(origin: Origin, model: str, why: Rejection) -> Rejected:
     return Rejected(
-        SCHEMA, origin.id, True, origin.doc_id, origin.source, origin.url, origin.timestamp, model,
+        SCHEMA, origin.id, origin.uid, True, origin.doc_id, origin.source, origin.url, origin.timestamp, model,
         "rejected", why.reason, why.detail,
     )

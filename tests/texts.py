@@ -13,3 +13,18 @@ GARBLED = UTF8.decode("latin-1").encode()
 def chunk_headers(doc_id, number, last=False, **others):
     headers = {"doc-id": doc_id, "chunk-index": str(number), **({"chunk-last": "true"} if last else {}), **others}
     return [(name.replace("_", "-"), value.encode()) for name, value in headers.items()]
+
+
+def page(number):
+    """A web page of some 10 kB without a declaration, and its encoding."""
+    text, codec, encoding = [
+        (SIMPLIFIED, "gbk", "gb18030"),
+        (TRADITIONAL, "big5", "Big5"),
+        (JAPANESE, "shift_jis", "Shift_JIS"),
+        (JAPANESE, "euc-jp", "EUC-JP"),
+        (SIMPLIFIED, "utf-8", "UTF-8"),
+    ][number % 5]
+    items = "".join(f'<li class="item"><a href="/news/{number}/{n}.html">{text}</a></li>\n' for n in range(70))
+    return f"<!doctype html><title>{text[:8]}</title><script>var id = {number};</script><ul>{items}".encode(
+        codec
+    ), encoding

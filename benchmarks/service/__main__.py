@@ -46,7 +46,7 @@ def _compare(broker: Broker, name: str, options: argparse.Namespace) -> None:
             processes = 2 if contender == _TWO else 1
             speed = measure.throughput(broker, command, topic, each * workload.documents, options.seconds, processes)
             runs[contender].append(Speed(speed.per_second / each, speed.per_cpu_second / each, speed.broker_cores))
-    measure.delete(broker, topic)
+    broker.delete_topic(topic)
 
     rates = {contender: median(run.per_second for run in speeds) for contender, speeds in runs.items()}
     per_cpu = {contender: median(run.per_cpu_second for run in speeds) for contender, speeds in runs.items()}

@@ -37,11 +37,6 @@ def fill(broker: Broker, workload: Workload) -> str:
     return str(topic)
 
 
-def delete(broker: Broker, topic: str) -> None:
-    admin = broker.admin()
-    admin.delete_topics([topic])[topic].result(60)
-
-
 @contextmanager
 def _running(broker: Broker, command: Command, topic: str, count: int) -> Iterator[tuple[str, list[psutil.Process]]]:
     output = broker.create_topic(partitions=PARTITIONS, config={"message.timestamp.type": "LogAppendTime"})
@@ -56,7 +51,7 @@ def _running(broker: Broker, command: Command, topic: str, count: int) -> Iterat
         for process in processes:
             process.kill()
             process.wait()
-        delete(broker, output)
+        broker.delete_topic(output)
 
 
 def _cpu(processes: Sequence[psutil.Process]) -> float:
@@ -113,6 +108,6 @@ def p99_latency(broker: Broker, command: Command, workload: Workload, rate: floa
         time.sleep(1)
         wait_for(lambda: verdicts.extend(tail.poll()) or len(verdicts) >= len(records) + PARTITIONS, "all verdicts")
         tail.close()
-    delete(broker, topic)
+    broker.delete_topic(topic)
     waits = sorted(m.timestamp()[1] - sent_at[number] for m in verdicts if (number := int(m.key())) >= warm_up)
     return float(waits[len(waits) * 99 // 100])

@@ -10,7 +10,7 @@ import typer
 from consumer.cli.arguments import AsJson, ContentType, Reading
 from consumer.cli.options import with_settings
 from consumer.errors import Rejection, UserError
-from consumer.settings import Connection, Format, setting
+from consumer.settings import Connection, Format, Size, setting
 
 Fetched = tuple[str, bytes | str, str | None]
 """A document's name, content and Content-Type."""
@@ -99,7 +99,7 @@ def _from_file(path: str, max_bytes: int) -> Fetched:
     raise UserError(f"{shown}: there is no such document")
 
 
-def _from_kafka(id: str, kafka: Kafka, format: Format, max_bytes: int) -> Fetched:
+def _from_kafka(id: str, kafka: Kafka, format: Format, max_bytes: Size) -> Fetched:
     from consumer.files.reading import content_of
     from consumer.kafka import loop
     from consumer.kafka.connection import Cluster
@@ -110,4 +110,5 @@ def _from_kafka(id: str, kafka: Kafka, format: Format, max_bytes: int) -> Fetche
         raise typer.BadParameter("--id needs --brokers, or HANENC_BROKERS")
     logs.configure("critical")
     document = loop.run(fetch_document(Cluster(kafka), id, format, max_bytes))
-    return " ".join(filter(None, (id, document.url))), content_of(document, max_bytes), document.content_type
+    name, content = " ".join(filter(None, (id, document.url))), content_of(document, max_bytes)
+    return name, content.decode() if document.decoded else content, document.content_type

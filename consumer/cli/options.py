@@ -43,7 +43,7 @@ def _parameter(field: dataclasses.Field[Any]) -> inspect.Parameter:
     elif kind is float:
         details["metavar"] = "SECONDS"
     elif kind == tuple[str, ...]:
-        kind, default, details["metavar"] = list[str] | None, None, "NAME"
+        kind, default, details["metavar"] = list[str] | None, None, "TEXT"
     flag = "--" + field.name.replace("_", "-")
     option = typer.Option(flag, envvar=f"HANENC_{field.name.upper()}", **details)
     return inspect.Parameter(

@@ -54,7 +54,7 @@ class Decompressor:
 
     @property
     def memory(self) -> int:
-        return sum(layer.memory for layer in self._layers)
+        return sum([layer.memory for layer in self._layers]) if self._layers else 0
 
 
 class _Layer:

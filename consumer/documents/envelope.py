@@ -1,58 +1,103 @@
 """Documents wrapped in JSON, as scrapy-cluster and most home-made crawlers send them."""
 
 import codecs
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 
 import msgspec
 import pybase64
+from msgspec import Raw
 
+from consumer.documents.codings import PIECE
 from consumer.documents.document import Document
 from consumer.documents.headers import CONTENT_ENCODING, CONTENT_TYPE
+from consumer.documents.json_fields import ERRORS, pick, standardised, starts_with, string_pieces
+from consumer.documents.steps import Steps
 from consumer.errors import Reason, Rejection
 from consumer.settings import Format
 
+_decode_members = msgspec.json.Decoder(dict[str, Raw]).decode
 
-def read_envelope(value: bytes, format: Format) -> Document:
+
+def read_envelope(value: bytes, format: Format) -> Steps[Document]:
+    json = memoryview(value)[len(codecs.BOM_UTF8) :] if value.startswith(codecs.BOM_UTF8) else value
     try:
-        envelope = msgspec.json.decode(value.removeprefix(codecs.BOM_UTF8), type=dict)
-    except UnicodeDecodeError:
-        raise Rejection(Reason.BAD_ENVELOPE, "the JSON is not UTF-8") from None
-    except (msgspec.DecodeError, RecursionError) as error:
-        raise Rejection(Reason.BAD_ENVELOPE, f"the value is not a JSON object: {error}") from None
+        with suppress(msgspec.DecodeError):
+            return _document(pick(json, format.fields), format)
+        copy = yield from standardised(json)
+        document = _document(pick(copy, format.fields), format)
+    except ERRORS as error:
+        raise _broken(error) from None
+    document.wrapper_memory = copy.__len__
+    return document
 
-    body = _field(envelope, format.body_field)
-    if not isinstance(body, str):
+
+def _broken(error: Exception) -> Rejection:
+    if isinstance(error, UnicodeDecodeError):
+        return Rejection(Reason.BAD_ENVELOPE, "the JSON is not UTF-8")
+    return Rejection(Reason.BAD_ENVELOPE, f"the value is not a JSON object: {error}")
+
+
+def _document(fields: dict[str, Raw], format: Format) -> Document:
+    body = fields.get(format.body_field)
+    if body is None or not starts_with(body, b'"'):
         raise Rejection(Reason.BAD_ENVELOPE, f"the JSON has no string in {format.body_field!r} (--body-field)")
-    headers = _field(envelope, format.headers_field)
-    http = {name.lower(): value for name, value in headers.items()} if isinstance(headers, dict) else {}
+    decoded = format.input_format == "json-text"
+    to_bytes = _to_utf8 if decoded else _from_base64
+    http = _http_headers(fields.get(format.headers_field))
     return Document(
-        body=_from_base64(body) if format.input_format == "json-base64" else body,
-        content_type=_text(_field(envelope, format.content_type_field)) or _text(http.get(CONTENT_TYPE)),
-        content_encoding=_text(http.get(CONTENT_ENCODING)),
-        url=_text(_field(envelope, format.url_field)),
-        source=_text(_field(envelope, format.source_field)),
-        doc_id=_text(_field(envelope, format.doc_id_field)),
+        body=b"".join(to_bytes([msgspec.json.decode(body)])) if len(body) <= PIECE else to_bytes(_pieces(body)),
+        content_type=_text(fields.get(format.content_type_field)) or _text(http.get(CONTENT_TYPE)),
+        content_encoding=None if decoded else _text(http.get(CONTENT_ENCODING)),
+        url=_text(fields.get(format.url_field)),
+        source=_text(fields.get(format.source_field)),
+        doc_id=_text(fields.get(format.doc_id_field)),
+        decoded=decoded,
     )
 
 
-def _field(value: object, path: str) -> object:
-    if not isinstance(value, dict):
+def _http_headers(field: Raw | None) -> dict[str, Raw]:
+    if field is None or not starts_with(field, b"{"):
+        return {}
+    if len(field) > PIECE:
+        raise Rejection(Reason.BAD_ENVELOPE, f"the HTTP headers (--headers-field) pass {PIECE} bytes")
+    return {name.lower(): value for name, value in _decode_members(field).items()}
+
+
+def _text(field: Raw | None) -> str | None:
+    """A string's start or a number, as text. A list is a repeated HTTP header, and is joined as HTTP joins it."""
+    if field is None:
         return None
-    if path in value:
-        return value[path]
-    outer, dot, inner = path.partition(".")
-    return _field(value.get(outer), inner) if dot else None
-
-
-def _text(value: object) -> str | None:
-    """A string or number as text. A list is a repeated HTTP header, and is joined as HTTP joins it."""
+    if len(field) > PIECE:
+        return next(string_pieces(field)) if starts_with(field, b'"') else None
+    value = msgspec.json.decode(field)
     if isinstance(value, list):
         return ", ".join(item for item in value if isinstance(item, str))
     return str(value) if isinstance(value, str | int) else None
 
 
-def _from_base64(body: str) -> bytes:
+def _pieces(body: Raw) -> Iterator[str]:
     try:
-        # Strict, or text would pass as base64 with its punctuation dropped. MIME encoders break lines.
-        return pybase64.b64decode(body.replace("\n", "").replace("\r", ""), validate=True)
-    except ValueError:
-        raise Rejection(Reason.BAD_ENVELOPE, "the body is not base64; for text, use --input-format json-text") from None
+        yield from string_pieces(body)
+    except ERRORS as error:
+        raise _broken(error) from None
+
+
+def _to_utf8(texts: Iterable[str]) -> Iterator[bytes]:
+    return map(str.encode, texts)
+
+
+def _from_base64(texts: Iterable[str]) -> Iterator[bytes]:
+    not_base64 = Rejection(Reason.BAD_ENVELOPE, "the body is not base64; for text, use --input-format json-text")
+    rest = ""
+    for text in texts:
+        text = rest + text.replace("\n", "").replace("\r", "")  # MIME encoders break lines
+        whole = len(text) - len(text) % 4
+        try:
+            # Strict, or text would pass as base64 with its punctuation dropped.
+            yield pybase64.b64decode(text[:whole], validate=True)
+        except ValueError:
+            raise not_base64 from None
+        rest = text[whole:]
+    if rest:
+        raise not_base64

@@ -5,17 +5,19 @@ from collections.abc import Mapping
 from consumer.documents.document import Document
 from consumer.documents.envelope import read_envelope
 from consumer.documents.headers import CONTENT_ENCODING, CONTENT_TYPE
+from consumer.documents.steps import Steps
 from consumer.documents.warc import read_warc
-from consumer.errors import Reason, Rejection
 from consumer.settings import Format
 
 
-def read_document(value: bytes | None, headers: Mapping[str, str], format: Format, max_bytes: int) -> Document:
+def read_document(value: bytes, headers: Mapping[str, str], format: Format, max_bytes: int) -> Steps[Document]:
     """The document in one record. Around JSON or WARC, the record's own content headers describe the wrapper."""
-    if value is None:
-        raise Rejection(Reason.NULL_VALUE, "the record has no value")
     if format.input_format == "raw":
-        return Document(value, headers.get(CONTENT_TYPE), headers.get(CONTENT_ENCODING))
+        return read_raw(value, headers)
     if format.input_format == "warc":
         return read_warc(value, max_bytes)
-    return read_envelope(value, format)
+    return (yield from read_envelope(value, format))
+
+
+def read_raw(value: bytes, headers: Mapping[str, str]) -> Document:
+    return Document(value, headers.get(CONTENT_TYPE), headers.get(CONTENT_ENCODING))

@@ -20,6 +20,7 @@ DOCUMENT_TYPES = ("response", "resource", "conversion")
 """The WARC record types that hold a document."""
 
 _MAX_HEADER_BYTES = 1 << 20
+_MAX_STEPS_FOR_A_PIECE = 16  # data that does not compress at all takes four
 _LOADER = ArcWarcRecordLoader(verify_http=False)
 _HTTP_CHUNK_SIZE = re.compile(rb"([0-9A-Fa-f]{1,15})[ \t]*(?:;.*)?\r?\n")
 
@@ -75,6 +76,7 @@ def read_warc(value: bytes, max_bytes: int) -> Document:
     document = document_of(record)
     assert isinstance(document.body, Iterator)
     document.body = _only_body(document.body, record, stream)
+    document.wrapper_memory = lambda: unzipped.decompressor.memory
     return document
 
 
@@ -87,12 +89,25 @@ def _only_body(body: Iterator[bytes], record: ArcWarcRecord, stream: io.Buffered
         raise Rejection(Reason.BAD_WARC, "data follows the WARC record: send one a message, with its Content-Length")
 
 
+def _dense(pieces: Iterator[bytes]) -> Iterator[bytes]:
+    """warcio's reads can't pause, so each must be short. Refuse compressed data that gives next to nothing."""
+    size = steps = 0
+    for piece in pieces:
+        size, steps = size + len(piece), steps + (not piece)  # an empty piece ends each step of input
+        if size >= PIECE:
+            size = steps = 0
+        elif steps > _MAX_STEPS_FOR_A_PIECE:
+            raise Rejection(Reason.BAD_WARC, "the WARC record's gzip data is mostly padding")
+        yield piece
+
+
 class _Unzipped(PieceFile):
     """The message as a file. warcio would unzip it too, but would read a header line of any length."""
 
     def __init__(self, value: bytes, max_bytes: int) -> None:
-        super().__init__(Decompressor("gzip", max_bytes).feed(value, last=True))
+        self.decompressor = Decompressor("gzip", max_bytes)
         self.in_headers = True
+        super().__init__(_dense(self.decompressor.feed(value, last=True)))
 
     def readinto(self, buffer: Any) -> int:
         if self.in_headers and self.tell() > _MAX_HEADER_BYTES:

@@ -43,18 +43,12 @@ class Found(Struct):
 
     def content(self, max_bytes: int) -> bytes:
         """The whole body, decompressed. Raises `Rejection`."""
-        body = content_of(self.document, max_bytes)
-        assert isinstance(body, bytes)
-        return body
+        return content_of(self.document, max_bytes)
 
 
-def content_of(document: Document, max_bytes: int) -> bytes | str:
+def content_of(document: Document, max_bytes: int) -> bytes:
     """The whole body, decompressed. Raises `Rejection`."""
     body = document.body
-    if isinstance(body, str):
-        if len(body) > max_bytes:
-            raise too_large(max_bytes)
-        return body
     decompressor, whole, received = Decompressor(document.content_encoding, max_bytes), io.BytesIO(), 0
     for data in (body,) if isinstance(body, bytes) else body:
         received += len(data)

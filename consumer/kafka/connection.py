@@ -7,23 +7,35 @@ from collections.abc import Coroutine
 from typing import Any
 
 from aiokafka import AIOKafkaProducer, errors
-from aiokafka.conn import collect_hosts, create_conn
-from aiokafka.protocol.metadata import MetadataRequest
 
 from consumer.errors import UserError
+from consumer.kafka.adapter import (
+    AIOKafkaConnection,
+    MetadataRequest,
+    check_hooks,
+    client_of,
+    collect_hosts,
+    create_conn,
+)
 from consumer.kafka.security import load_certificate, sasl_options, tls_context
 from consumer.settings import Connection
 
 FAILURES = (errors.KafkaError, OSError, TimeoutError)
 """What a call to a broker may raise."""
 
+Address = tuple[str, int]
+
 
 class Cluster:
     """Checks the settings and reads their files at once, so that a mistake shows before any connection is made."""
 
     def __init__(self, settings: Connection) -> None:
+        check_hooks()
         self._settings = settings
         self._servers = _servers(settings.brokers)
+        self.addresses: list[Address] = [(host, port) for host, port, _ in collect_hosts(self._servers, False)]
+        self.request_timeout = settings.request_timeout
+        self.max_request_bytes = settings.max_request_bytes
         self._tls = tls_context(settings)
         protocol = "SSL" if self._tls else "PLAINTEXT"
         self._security = {
@@ -38,13 +50,22 @@ class Cluster:
         """Keyword arguments for any aiokafka client."""
         return {
             "bootstrap_servers": self._servers,
+            "request_timeout_ms": int(self.request_timeout * 1000),
             "connections_max_idle_ms": int(self._settings.idle_timeout * 1000),
+            "metadata_max_age_ms": 60_000,
             **self._security,
         }
 
+    async def connect(self, address: Address) -> AIOKafkaConnection:
+        timeouts = {
+            "request_timeout_ms": self.request_timeout * 1000,
+            "max_idle_ms": self._settings.idle_timeout * 1000,
+        }
+        return await create_conn(*address, **timeouts, **self._security)
+
     async def check(self) -> None:
         """Raise `UserError` with the cause unless a broker answers. aiokafka's own start hides the cause."""
-        tries = [asyncio.create_task(self._fault(host, port)) for host, port, _ in collect_hosts(self._servers, False)]
+        tries = [asyncio.create_task(self._fault(host, port)) for host, port in self.addresses]
         try:
             for attempt in asyncio.as_completed(tries):
                 if await attempt is None:
@@ -62,7 +83,7 @@ class Cluster:
         except errors.TopicAuthorizationFailedError:
             raise UserError(f"not authorised to use topic {topic}") from None
         except (TimeoutError, errors.UnknownTopicOrPartitionError):
-            if not producer.client.cluster.topics() and not await self._reaches_cluster(producer):
+            if not client_of(producer).cluster.topics() and not await self._reaches_cluster(producer):
                 raise UserError(self._unreachable_nodes(producer)) from None
             raise UserError(f"topic {topic} does not exist: create it, or check its name") from None
 
@@ -74,12 +95,12 @@ class Cluster:
     async def _reaches_cluster(self, producer: AIOKafkaProducer) -> bool:
         try:
             async with asyncio.timeout(2):
-                return bool(await producer.client.force_metadata_update())
+                return bool(await client_of(producer).force_metadata_update())
         except TimeoutError:
             return False
 
     def _unreachable_nodes(self, producer: AIOKafkaProducer) -> str:
-        nodes = ", ".join(f"{node.host}:{node.port}" for node in producer.client.cluster.brokers())
+        nodes = ", ".join(f"{node.host}:{node.port}" for node in client_of(producer).cluster.brokers())
         return f"{self._settings.brokers} answers, but not at the addresses that it advertises: {nodes}"
 
     async def _fault(self, host: str, port: int) -> str | None:
@@ -105,6 +126,8 @@ class Cluster:
                 return f"refused the client certificate: {cause.reason} (see --tls-cert-file)"
             case ssl.SSLError():
                 return f"failed the TLS handshake: {cause.reason}; does this port use TLS?"
+            case errors.SaslAuthenticationFailed() if settings.sasl_mechanism == "OAUTHBEARER":
+                return "refused the login: wrong token or --sasl-extension"
             case errors.SaslAuthenticationFailed():
                 return f"refused the login: wrong user name or password for {settings.sasl_mechanism}"
             case errors.UnsupportedSaslMechanismError():

@@ -1,107 +1,143 @@
-"""Fetches the document that a verdict's id names. It joins no group and commits nothing."""
+"""Fetches the document that a verdict's id names, as the service reads it. It joins no group and commits nothing."""
 
-import asyncio
 import re
 from collections.abc import AsyncIterator, Iterator
 
-from aiokafka import AIOKafkaConsumer, TopicPartition, errors
+from aiokafka import TopicPartition, errors
 
-from consumer.documents.decompress import too_large
 from consumer.documents.document import Document
 from consumer.documents.formats import read_document
 from consumer.documents.headers import CHUNK_INDEX, CHUNK_LAST, DOC_ID, URL, read_chunk, read_headers
+from consumer.documents.judge import Judge, Reading
+from consumer.documents.steps import Steps, finished
 from consumer.errors import Reason, Rejection, UserError
-from consumer.kafka.connection import FAILURES, Cluster, close_within
-from consumer.settings import Format, check_topic_name
-from consumer.stream.record import Record
+from consumer.kafka.batches import batches_in
+from consumer.kafka.brokers import END, START, Brokers
+from consumer.kafka.connection import FAILURES, Cluster
+from consumer.kafka.protocol import Question
+from consumer.kafka.records import runs_in
+from consumer.settings import MIB, Chunking, Format, Judging, Limits, Size, check_topic_name
+from consumer.stream.budget import Budget
+from consumer.stream.checkpoint import Checkpoint
+from consumer.stream.epochs import UNKNOWN
+from consumer.stream.outbox import Outbox
+from consumer.stream.partition import Partition
+from consumer.stream.pipeline import Pipeline
+from consumer.stream.record import Record, value_of
+from consumer.verdicts import Judged, Origin
 
-_PATIENCE = 30  # seconds for each answer
 
-
-async def fetch_document(cluster: Cluster, id: str, format: Format, max_bytes: int) -> Document:
+async def fetch_document(cluster: Cluster, id: str, format: Format, max_bytes: Size) -> Document:
     """Raises `UserError` if the record can't be had, and `Rejection` if the service would reject it."""
     if not (parts := re.fullmatch(r"(.+):([0-9]{1,9}):([0-9]{1,18})", id.strip())):
         raise UserError(f"{id!r} is not a verdict's id, which reads TOPIC:PARTITION:OFFSET, as in documents:3:1041")
     check_topic_name(parts[1])
     place, offset = TopicPartition(parts[1], int(parts[2])), int(parts[3])
     await cluster.check()
-    consumer = AIOKafkaConsumer(
-        **cluster.options,
-        enable_auto_commit=False,
-        auto_offset_reset="none",
-        isolation_level="read_committed",
-        fetch_max_wait_ms=20,
-    )
+    keeper, outbox, brokers = _Keeper(max_bytes), Outbox(quarantine=False), Brokers(cluster)
+    pipeline = Pipeline(keeper, format, Chunking(), Limits(max_batch_bytes=max_bytes), outbox)
     try:
-        async with asyncio.timeout(_PATIENCE):
-            await consumer.start()
-            end = await _seek(consumer, place, offset)
-        records = _records(consumer, place, end)
+        records = _records(brokers, place, offset, pipeline.budget)
         first = await anext(records, None)
         if first is None or first.offset != offset:
             raise UserError(f"there is no record at {id}: it was compacted away, or its transaction was aborted")
         headers = read_headers(first.headers)
-        document = read_document(first.value, headers, format, max_bytes)
         if CHUNK_INDEX in headers or CHUNK_LAST in headers:
-            document.body = await _chunks(first, records, max_bytes)
+            await _assemble(
+                pipeline, Partition(place.topic, place.partition, Checkpoint(offset)), outbox, first, records
+            )
+            document = keeper.document
+        else:
+            document = finished(read_document(value_of(first), headers, format, max_bytes))
         document.url = headers.get(URL) or document.url
         return document
-    except UnicodeDecodeError:
-        raise UserError(f"{id} can't be fetched: a record in its batch has a header name that is not UTF-8") from None
-    except (*FAILURES, errors.CorruptRecordException) as error:
+    except FAILURES as error:
         raise UserError(f"{id} can't be fetched ({type(error).__name__})") from None
     finally:
-        await close_within(1, consumer.stop())
+        brokers.close()
 
 
-async def _seek(consumer: AIOKafkaConsumer, place: TopicPartition, offset: int) -> int:
-    """Go to the offset, and give the partition's end."""
-    # Asking for a mistyped topic by name would create it, on brokers that do that.
-    metadata = await consumer._client.fetch_all_metadata()
-    if place.partition not in (metadata.partitions_for_topic(place.topic) or ()):
+async def _records(brokers: Brokers, place: TopicPartition, offset: int, budget: Budget) -> AsyncIterator[Record]:
+    """From the offset to the partition's present end."""
+    await brokers.refresh([place.topic])
+    if (leader := brokers.leaders.get(place)) is None:
         raise UserError(f"topic {place.topic} has no partition {place.partition}, does not exist, or may not be read")
-    consumer.assign([place])
-    consumer.seek(place, offset)
-    start: int = (await consumer.beginning_offsets([place]))[place]
-    end: int = (await consumer.end_offsets([place]))[place]
+    start, end = [(await brokers.offsets(leader.node, [place], which)).get(place) for which in (START, END)]
+    if start is None or end is None:
+        raise errors.LeaderNotAvailableError
     if offset < start:
         raise UserError(f"the record has left the topic's retention: the partition now starts at offset {start}")
     if offset >= end:
         raise UserError(f"there is no offset {offset} yet: the partition ends before {end}")
-    return end
+    while offset < end:
+        question = Question(leader, offset, UNKNOWN)
+        if (answer := (await brokers.fetch(leader.node, {place: question}, MIB, 0)).get(place)) is None:
+            continue  # a quota was passed
+        if answer.error:
+            raise errors.for_code(answer.error)()
+        for batch in batches_in(answer, question):
+            for run in runs_in(batch, budget):
+                for record in run.records:
+                    if record.offset >= offset:
+                        yield record
+            offset = batch.next_offset
+        if offset == question.offset:
+            raise errors.CorruptRecordException
 
 
-async def _records(consumer: AIOKafkaConsumer, place: TopicPartition, end: int) -> AsyncIterator[Record]:
-    while (position := await consumer.position(place)) < end:
-        async with asyncio.timeout(_PATIENCE):
-            batch: list[Record] = []
-            while not batch and await consumer.position(place) == position:
-                batch = (await consumer.getmany(place, timeout_ms=200)).get(place, [])
-        for record in batch:
-            yield record
-
-
-async def _chunks(first: Record, later: AsyncIterator[Record], max_bytes: int) -> Iterator[bytes]:
+async def _assemble(
+    pipeline: Pipeline, partition: Partition, outbox: Outbox, first: Record, later: AsyncIterator[Record]
+) -> None:
+    """Give the service's assembler the document's records until it has a final verdict. Raises `Rejection`."""
     chunk = read_chunk(read_headers(first.headers))
     if chunk.number:
         raise Rejection(Reason.MISSING_CHUNK, f"the record is chunk {chunk.number}, not the start of a document")
-    values, is_whole = [first.value or b""], chunk.last
-    size = len(values[0])
-    while not is_whole:
-        if (record := await anext(later, None)) is None:
-            raise Rejection(Reason.MISSING_CHUNK, f"chunk {len(values)} has not come")
-        headers, value = read_headers(record.headers), record.value or b""
-        if headers.get(DOC_ID) != chunk.doc_id or CHUNK_INDEX not in headers:
-            continue
-        _, number, last = read_chunk(headers)
-        if number > len(values):
-            raise Rejection(Reason.MISSING_CHUNK, f"chunk {number} came in place of chunk {len(values)}")
-        if number == len(values):
-            values.append(value)
-            size, is_whole = size + len(value), last
-        elif value != values[number]:
-            raise Rejection(Reason.CONFLICTING_CHUNK, f"chunk {number} came again at offset {record.offset}, changed")
-        if size > max_bytes:
-            raise too_large(max_bytes)
-    values.reverse()
-    return (values.pop() for _ in range(len(values)))  # each is freed once it is read
+    record: Record | None = first
+    while record:
+        headers = read_headers(record.headers)
+        if headers.get(DOC_ID) == chunk.doc_id and CHUNK_INDEX in headers:
+            finished(pipeline.process(partition, [record]))
+            mail, id = outbox.take(), partition.origin(first, {}).id
+            for rejection in mail.rejected:
+                if rejection.id == id:
+                    raise Rejection(rejection.reason, rejection.detail)
+            if mail.judged:
+                return
+        record = await anext(later, None)
+    (attempt,) = partition.unfinished.values()
+    raise Rejection(Reason.MISSING_CHUNK, f"chunk {attempt.next_number} has not come")
+
+
+class _Keeper(Judge):
+    """Keeps the document that it has judged, and judges as little as it can."""
+
+    document: Document
+
+    def __init__(self, max_bytes: Size) -> None:
+        super().__init__(Judging(depth="encoding", max_document_bytes=max_bytes))
+
+    def begin(self, document: Document) -> Reading:
+        return _Keeping(self, document)
+
+
+class _Keeping(Reading):
+    def __init__(self, keeper: _Keeper, document: Document) -> None:
+        super().__init__(keeper, document)
+        self._keeper = keeper
+        self._document = document
+        self._chunks: list[bytes] = []
+
+    def feed(self, data: bytes, last: bool = False) -> Steps[None]:
+        self._chunks.append(data)
+        return super().feed(data, last)
+
+    def close(self, origin: Origin) -> Steps[Judged]:
+        self._document.body, self._keeper.document = _freeing(self._chunks), self._document
+        return super().close(origin)
+
+
+def _freeing(chunks: list[bytes]) -> Iterator[bytes]:
+    """Each is freed once it is read."""
+    chunks.reverse()
+    while chunks:
+        yield chunks.pop()

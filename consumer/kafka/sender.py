@@ -6,17 +6,18 @@ breaks for good after one failed batch, while a repeated verdict is harmless: it
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import AsyncIterator, Callable, Iterable
+from contextlib import asynccontextmanager
 
 from aiokafka import AIOKafkaProducer, errors
 from murmurhash2 import murmurhash2
 
+from consumer.kafka.adapter import client_of
 from consumer.kafka.connection import FAILURES, Cluster, close_within
-from consumer.stream.outbox import Message, keyed_by_id, lighter
+from consumer.stream.outbox import Message, keyed_by_uid, lighter
 
 _JAVA_SEED = 0x9747B28C
 _BATCH_BYTES = 512 << 10
-_REQUEST_TIMEOUT = 10
 _MAX_PAUSE = 5
 _TOO_LARGE = (errors.MessageSizeTooLargeError, errors.RecordListTooLargeError)
 # How a compacted topic refuses a message without a key. aiokafka has no class for the broker's INVALID_RECORD.
@@ -33,16 +34,17 @@ class Sender:
         self._cluster = cluster
         self._on_failure = on_failure
         self._producer: AIOKafkaProducer | None = None
-        self._batch_bytes: defaultdict[str, int] = defaultdict(lambda: _BATCH_BYTES)
+        self._most = min(_BATCH_BYTES, cluster.max_request_bytes)
+        self._batch_bytes: defaultdict[str, int] = defaultdict(lambda: self._most)
+        self._in_flight = 0
+        self._landed = asyncio.Event()
 
     async def producer(self) -> AIOKafkaProducer:
         if self._producer is None:
             self._producer = AIOKafkaProducer(
                 **self._cluster.options,
                 acks="all",
-                max_batch_size=_BATCH_BYTES,
-                request_timeout_ms=_REQUEST_TIMEOUT * 1000,
-                metadata_max_age_ms=60_000,
+                max_batch_size=self._most,
             )
             await self._producer.start()
         return self._producer
@@ -51,7 +53,7 @@ class Sender:
         producer, self._producer = self._producer, None
         if producer is not None:
             await close_within(seconds, producer.stop())
-            await close_within(seconds, producer.client.close())
+            await close_within(seconds, client_of(producer).close())
 
     async def deliver(self, topic: str, messages: list[Message]) -> None:
         """Return once the broker has acknowledged them all. Messages with one key keep their order."""
@@ -59,7 +61,7 @@ class Sender:
         pause = 0.1
         while True:
             try:
-                async with asyncio.timeout(2 * _REQUEST_TIMEOUT):
+                async with asyncio.timeout(2 * self._cluster.request_timeout):
                     producer = await self.producer()
                     partitions = len(await producer.partitions_for(topic))
                 queues = _by_partition(messages, partitions)
@@ -80,14 +82,14 @@ class Sender:
         """Send a partition's messages, removing each batch from the queue once it is acknowledged."""
         while queue:
             batch, limit = producer.create_batch(), self._batch_bytes[topic]
-            append, size = batch.append, batch.size if limit < _BATCH_BYTES else None
+            append, size = batch.append, batch.size if limit < self._most else None
             for key, value, headers, _, _ in queue:
                 if append(timestamp=None, key=key, value=value, headers=headers) is None or (size and size() >= limit):
                     break
             batch.close()
             count = batch.record_count()
             try:
-                async with asyncio.timeout(2 * _REQUEST_TIMEOUT):
+                async with self._room_for(batch.size()), asyncio.timeout(2 * self._cluster.request_timeout):
                     await (await producer.send_batch(batch, topic, partition=partition))
             except _TOO_LARGE:
                 if count > 1:
@@ -99,11 +101,26 @@ class Sender:
             except _INVALID:
                 if all(message[0] is not None for message in queue[:count]):
                     raise
-                queue[:] = [keyed_by_id(message) if message[0] is None else message for message in queue]
+                queue[:] = [keyed_by_uid(message) if message[0] is None else message for message in queue]
             else:
                 del queue[:count]
-                if limit < _BATCH_BYTES:  # one large message must not keep batches small for good
+                if limit < self._most:  # one large message must not keep batches small for good
                     self._batch_bytes[topic] = limit + limit // 16 + 1
+
+    @asynccontextmanager
+    async def _room_for(self, size: int) -> AsyncIterator[None]:
+        """aiokafka puts all batches for one broker in one request, and a broker hangs up on one that is too large."""
+        if size > self._cluster.max_request_bytes:
+            raise errors.MessageSizeTooLargeError
+        while self._in_flight + size > self._cluster.max_request_bytes:
+            self._landed.clear()
+            await self._landed.wait()
+        self._in_flight += size
+        try:
+            yield
+        finally:
+            self._in_flight -= size
+            self._landed.set()
 
 
 def _by_partition(messages: Iterable[Message], partitions: int) -> dict[int, list[Message]]:

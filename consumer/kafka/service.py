@@ -5,20 +5,27 @@ import gc
 import logging
 import signal
 
-from aiokafka import AIOKafkaConsumer
+from aiokafka import TopicPartition
 
 from consumer.documents.judge import Judge
 from consumer.errors import UserError
-from consumer.kafka.batches import UNOPENED
+from consumer.kafka.adapter import Member
+from consumer.kafka.brokers import Brokers
 from consumer.kafka.connection import FAILURES, Cluster, close_within
+from consumer.kafka.fetcher import Fetcher
+from consumer.kafka.group import Group
+from consumer.kafka.lane import Lane
+from consumer.kafka.loop import together
 from consumer.kafka.publisher import Publisher
-from consumer.kafka.reader import POLL_MS, Reader
+from consumer.kafka.starts import Starts
 from consumer.kafka.watch import Watch
+from consumer.kafka.worker import Worker
 from consumer.monitoring import logs
 from consumer.monitoring.health import Health
 from consumer.monitoring.metrics import Metrics
 from consumer.monitoring.server import serving
 from consumer.settings import Settings
+from consumer.stream.pipeline import Pipeline
 
 log = logging.getLogger(__name__)
 
@@ -42,16 +49,25 @@ class Service:
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._cluster = Cluster(settings.connection)
-        self._judge = Judge(settings.judging)
-        self.metrics = Metrics(settings, self._judge.model_id)
-        self.health = Health(settings.monitoring.stall_timeout)
-        self._publisher = Publisher(self._cluster, settings.topics, self.metrics, self.health)
-        self._consumer = self._make_consumer()
-        self._reader = Reader(settings, self._judge, self._consumer, self._publisher, self.metrics, self.health)
+        self._cluster = cluster = Cluster(settings.connection)
+        self._judge = judge = Judge(settings.judging)
+        self.metrics = metrics = Metrics(settings, judge.model_id)
+        self.health = health = Health(settings.monitoring.stall_timeout)
+        self._publisher = publisher = Publisher(cluster, settings.topics, metrics, health)
+        self._brokers = brokers = Brokers(cluster)
+        self._starts = Starts(settings, metrics)
+        consuming = settings.consuming
+        self._member = Member(cluster.options, consuming.group, consuming.session_timeout, consuming.rebalance_timeout)
+
+        lanes: dict[TopicPartition, Lane] = {}
+        pipeline = Pipeline(judge, settings.format, settings.chunking, settings.limits, publisher.outbox)
+        self._worker = worker = Worker(lanes, pipeline, publisher, health)
+        self._fetcher = fetcher = Fetcher(settings, brokers, lanes, self._starts, worker, metrics, health)
+        self._group = Group(settings, self._member, lanes, pipeline, worker, publisher, metrics, fetcher.stale.ring)
+        self._watch = Watch(settings, cluster, brokers, self._group, pipeline.waiting, metrics, health)
 
     async def run(self, stop: asyncio.Event) -> None:
-        """Judge until `stop` is set. Raises `UserError` if it can't start, or can't drain."""
+        """Judge until `stop` is set. Raises `UserError` if it can't start, can't go on, or can't drain."""
         with serving(self._settings.monitoring, self.metrics, self.health) as port:
             stopped: asyncio.Task[object] = asyncio.create_task(stop.wait())
             publishing = asyncio.create_task(self._publisher.run())
@@ -60,13 +76,12 @@ class Service:
                 done, _ = await asyncio.wait([stopped, publishing, working], return_when=asyncio.FIRST_COMPLETED)
                 self.health.stopping = True
                 working.cancel()
-                drained = await self._reader.release()
+                drained = not publishing.done() and await self._group.release()
             finally:
                 for task in stopped, publishing, working:
                     task.cancel()
-                await asyncio.gather(
-                    close_within(_CLOSE_TIMEOUT, self._consumer.stop()), self._publisher.sender.close()
-                )
+                self._brokers.close()
+                await asyncio.gather(close_within(_CLOSE_TIMEOUT, self._member.leave()), self._publisher.sender.close())
         for task in done:
             task.result()
         if not drained:
@@ -76,7 +91,6 @@ class Service:
     async def _work(self, port: int) -> None:
         await self._connect()
         topics, group = self._settings.topics, self._settings.consuming.group
-        self._consumer.subscribe(topics.inputs, topics.subscription_pattern, self._reader)
         logs.include_client_library()
         log.info(
             "judging %s into %s, with metrics on port %d",
@@ -85,41 +99,19 @@ class Service:
             port,
             extra={"group": group, "model": self._judge.model_id, "metrics_port": port},
         )
-        watch = Watch(self._cluster, self._consumer, self._reader, self.metrics, self.health, topics.output_topic)
-        tasks = [asyncio.create_task(self._reader.run()), asyncio.create_task(watch.run())]
-        try:
-            await next(asyncio.as_completed(tasks))
-        finally:
-            for task in tasks:
-                task.cancel()
+        async with together() as tasks:
+            for job in self._group.run, self._fetcher.run, self._worker.run, self._watch.run, self._watch.explain:
+                tasks.create_task(job())
 
     async def _connect(self) -> None:
         await self._cluster.check()
+        topics = self._settings.topics
         try:
             producer = await self._publisher.sender.producer()
-            for topic in self._settings.topics.inputs + self._settings.topics.outputs:
+            for topic in topics.inputs + topics.outputs:
                 await self._cluster.partitions(producer, topic)
                 self.health.beat()
-            await self._consumer.start()
+            await self._starts.survey(self._brokers)
+            await self._member.join(topics.inputs, topics.subscription_pattern, self._group)
         except FAILURES as error:
             raise UserError(f"Kafka failed during the start: {error!r}") from None
-
-    def _make_consumer(self) -> AIOKafkaConsumer:
-        consuming = self._settings.consuming
-        rebalance_timeout = consuming.drain_timeout + 10
-        return AIOKafkaConsumer(
-            **self._cluster.options,
-            group_id=consuming.group,
-            enable_auto_commit=False,
-            auto_offset_reset="none",  # aiokafka's own reset would hide records lost to retention
-            isolation_level="read_committed",
-            value_deserializer=UNOPENED,
-            fetch_max_bytes=consuming.fetch_bytes,
-            max_partition_fetch_bytes=consuming.fetch_bytes,
-            fetch_max_wait_ms=POLL_MS,
-            session_timeout_ms=int(consuming.session_timeout * 1000),
-            heartbeat_interval_ms=int(min(1, consuming.session_timeout / 4) * 1000),
-            rebalance_timeout_ms=int(rebalance_timeout * 1000),
-            request_timeout_ms=int((max(rebalance_timeout, consuming.session_timeout) + 5) * 1000),
-            metadata_max_age_ms=10_000,  # how soon new topics and partitions are found
-        )

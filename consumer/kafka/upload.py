@@ -16,7 +16,6 @@ from consumer.files.walk import File, Problem
 from consumer.kafka.connection import Cluster, close_within
 from consumer.kafka.sender import partition_for
 
-_REQUEST_TIMEOUT = 20
 _HEADER_ROOM = 256 << 10
 
 
@@ -35,11 +34,11 @@ class Upload:
     async def run(self, files: Iterable[File | Problem], content_type: str | None) -> None:
         await self._cluster.check()
         self._producer = producer = AIOKafkaProducer(
-            **self._cluster.options,
+            # It does not try again, so it waits longer than the service.
+            **self._cluster.options | {"request_timeout_ms": int(2000 * self._cluster.request_timeout)},
             acks="all",
             max_batch_size=self._chunk_bytes,
             max_request_size=self._chunk_bytes + _HEADER_ROOM,
-            request_timeout_ms=_REQUEST_TIMEOUT * 1000,
         )
         try:
             await producer.start()
@@ -67,7 +66,6 @@ class Upload:
 
     async def _send_document(self, found: Found) -> None:
         document = found.document
-        assert not isinstance(document.body, str)
         # Every pipe has the same name, and chunks of two documents under one id would mix.
         doc_id = document.doc_id or (None if found.file.size is None else found.name)
         for key, value, headers in records(

@@ -1,69 +1,90 @@
-"""Asks the broker for the partitions' ends, twice a second. That gives the lag, readiness and the chunks' clock."""
+"""Keeps readiness and the gauges up to date."""
 
 import asyncio
 import logging
 import time
 
-from aiokafka import AIOKafkaConsumer, TopicPartition
-
 from consumer.errors import UserError
-from consumer.kafka.connection import FAILURES, Cluster
-from consumer.kafka.reader import Reader
+from consumer.kafka.brokers import Brokers
+from consumer.kafka.connection import Cluster
+from consumer.kafka.group import Group
 from consumer.monitoring.health import Health
 from consumer.monitoring.metrics import Metrics, Progress
+from consumer.settings import Settings
+from consumer.stream.waiting import WaitingRoom
 
 log = logging.getLogger(__name__)
 
-_INTERVAL = 0.5
-_TIMEOUT = 5
+_INTERVAL = 0.2
+_GRACE = 5  # seconds in which a leader or the coordinator may move without anyone hearing of it
+_SILENT = "Kafka does not answer"
 
 
 class Watch:
     def __init__(
-        self, cluster: Cluster, consumer: AIOKafkaConsumer, reader: Reader, metrics: Metrics, health: Health, topic: str
+        self,
+        settings: Settings,
+        cluster: Cluster,
+        brokers: Brokers,
+        group: Group,
+        waiting: WaitingRoom,
+        metrics: Metrics,
+        health: Health,
     ) -> None:
+        self._named_topics = settings.topics.inputs
+        self._rebalance_timeout = settings.consuming.rebalance_timeout
         self._cluster = cluster
-        self._consumer = consumer
-        self._reader = reader
+        self._brokers = brokers
+        self._group = group
+        self._waiting = waiting
         self._metrics = metrics
         self._health = health
-        self._any_partition = TopicPartition(topic, 0)
 
     async def run(self) -> None:
-        last = time.monotonic()
         while True:
-            await asyncio.sleep(_INTERVAL)
-            now = time.monotonic()
-            try:
-                async with asyncio.timeout(_TIMEOUT):
-                    await self._ask(now - last)
-            except FAILURES:
-                await self._lost()
-            else:
-                if not self._health.connected:
-                    log.info("the broker answers again")
-                self._health.connected = True
-            last = now
-            if not (self._health.connected and self._health.publishing):
-                self._health.beat()  # the main loop is waiting for Kafka, which no restart would mend
             self._report()
+            self._health.reading = trouble = self._trouble(time.monotonic())
+            self._health.was_ready |= trouble is None
+            if trouble == _SILENT or not self._health.publishing:
+                self._health.beat()  # the main loop may be waiting for Kafka, which no restart would mend
+            await asyncio.sleep(_INTERVAL)
 
-    async def _ask(self, elapsed: float) -> None:
-        assignment = self._reader.assignment
-        if assignment is None or not assignment.partitions:
-            await self._consumer.committed(self._any_partition)  # only to hear from the group's coordinator
-            return
-        for tp, end in (await self._consumer.end_offsets(list(assignment.partitions))).items():
-            assignment.partitions[tp].end = end
-        assignment.pipeline.assembler.waiting.tick(elapsed)
+    async def explain(self) -> None:
+        """Log what lasts. Finding out why Kafka is silent takes time, so this is a task of its own."""
+        complained = False
+        while True:
+            await asyncio.sleep(1)
+            trouble = self._health.reading
+            if trouble is None and complained:
+                log.info("reading works again")
+            complained = trouble is not None and time.monotonic() > self._group.changed_at + _GRACE
+            if complained:
+                if fault := await self._fault():
+                    trouble = f"{_SILENT}: {fault}"
+                if fault or self._health.reading == _SILENT:
+                    self._metrics.errors["broker"] += 1
+                log.error("not ready: %s", trouble)
 
-    async def _lost(self) -> None:
-        self._health.beat()
-        if self._reader.assignment is None and self._health.connected and await self._fault() is None:
-            return  # the coordinator is only busy with a rebalance
-        self._health.connected = False
-        self._metrics.errors["broker"] += 1
-        log.error("Kafka does not answer: %s", await self._fault() or "a partition's leader is missing")
+    def _trouble(self, now: float) -> str | None:
+        group, lately = self._group, now - _GRACE
+        if self._brokers.heard_at < lately:
+            return _SILENT
+        if missing := set(self._named_topics) - {tp.topic for tp in self._brokers.leaders}:
+            self._metrics.errors["fetch"] += 1
+            return f"topic {min(missing)} does not exist, or may not be read"
+        if group.owned is None:
+            rebalancing = self._health.was_ready and now < group.changed_at + self._rebalance_timeout
+            return self._health.reading if rebalancing else "joining the consumer group"
+        if group.commits_fail_since and group.commits_fail_since < lately:
+            return "commits fail"
+        if self._health.reading is None and group.changed_at > lately:
+            return None  # new partitions get time to start
+        for tp in sorted(group.owned):
+            lane = group.lanes.get(tp)
+            if lane is None or lane.heard_at < lately:
+                cause = lane.trouble or "its leader has not answered" if lane else "its committed offset is not known"
+                return f"partition {tp.topic}:{tp.partition} is not being read: {cause}"
+        return None
 
     async def _fault(self) -> str | None:
         try:
@@ -74,12 +95,10 @@ class Watch:
         return None
 
     def _report(self) -> None:
-        assignment, progress = self._reader.assignment, Progress()
-        if assignment:
-            waiting = assignment.pipeline.assembler.waiting
-            progress = Progress(len(assignment.owned), len(waiting), waiting.memory)
-            for tp, partition in assignment.partitions.items():
-                if partition.end is not None:
-                    progress.lag[tp] = max(0, partition.end - partition.position)
-                progress.position[tp] = partition.position
+        progress = Progress(len(self._group.owned or ()), len(self._waiting), self._waiting.memory)
+        for tp, lane in self._group.lanes.items():
+            if (end := lane.partition.end) is not None:
+                progress.lag[tp] = max(0, end - lane.partition.position)
+            if lane.placed:
+                progress.position[tp] = lane.partition.position
         self._metrics.progress = progress

@@ -7,8 +7,9 @@ class Health:
     def __init__(self, stall_timeout: float) -> None:
         self._stall_timeout = stall_timeout
         self._last_beat = time.monotonic()
-        self.joined = False
-        self.connected = True
+        self.reading: str | None = "joining the consumer group"
+        """What is wrong with reading the input; None if every partition of this process is being read."""
+        self.was_ready = False
         self.publishing = True
         self.stopping = False
 
@@ -23,8 +24,4 @@ class Health:
     def why_unready(self) -> str | None:
         if self.stopping:
             return "stopping"
-        if not self.connected:
-            return "Kafka does not answer"
-        if not self.publishing:
-            return "publishing fails"
-        return self.why_dead() if self.joined else "joining the consumer group"
+        return self.reading or (self.why_dead() if self.publishing else "publishing fails")

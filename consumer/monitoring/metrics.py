@@ -3,7 +3,7 @@
 import logging
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from importlib.metadata import version
 from operator import attrgetter
@@ -41,7 +41,10 @@ class Metrics(Collector):
         self._identity = (version("hanenc"), model_id, settings.judging.depth, settings.consuming.group)
         # Series that alerts watch exist from the start: `increase` does not see the step that creates one.
         self.errors = Counter(dict.fromkeys(("broker", "fetch", "publish", "commit", "offset_out_of_range"), 0))
-        self.lost = Counter(dict.fromkeys(settings.topics.inputs, 0))
+        self.lost: Counter[str] = Counter()
+        self.skipped: Counter[str] = Counter()
+        self.resets: Counter[tuple[str, str]] = Counter()
+        self._add_topics(settings.topics.inputs)
         self._rejections = Counter(dict.fromkeys(Reason, 0))
         self._documents: Counter[tuple[str, str | None, str | None]] = Counter({("rejected", None, None): 0})
         self._rejected_examples: dict[Reason, str] = {}
@@ -58,6 +61,16 @@ class Metrics(Collector):
         )
         self._publish = Histogram("hanenc_publish_seconds", "Time for one delivery of verdicts to Kafka.", _SECONDS)
 
+    def assigned(self, topics: Iterable[str]) -> None:
+        self.rebalances += 1
+        self._add_topics(topics)
+
+    def _add_topics(self, topics: Iterable[str]) -> None:
+        for topic in topics:
+            self.lost[topic] += 0
+            self.skipped[topic] += 0
+            self.resets.update({(topic, reason): 0 for reason in ("truncated", "recreated", "no_commit")})
+
     def count(self, mail: Mail, publish_seconds: float) -> None:
         judged, now = mail.judged, int(time.time() * 1000)
         for (status, encoding, language, stage), count in Counter(map(_OUTCOME, judged)).items():
@@ -65,8 +78,8 @@ class Metrics(Collector):
             self._stages[stage] += count
         self._bytes += sum(filter(None, map(_SIZE, judged)))
         self._decided_at.observe(map(_DECIDED_AT, judged))
-        # A record may have no timestamp (-1), or one from a clock that runs ahead.
-        ages = [now - sent if sent < now else 0 for sent in map(_TIMESTAMP, judged) if sent > 0]
+        # A record may have no timestamp, or one from a clock that runs ahead.
+        ages = [now - sent if sent < now else 0 for sent in map(_TIMESTAMP, judged) if sent and sent > 0]
         self._latency.observe(ages, unit=0.001)
         self._publish.observe([publish_seconds])
         self._documents["rejected", None, None] += len(mail.rejected)
@@ -106,6 +119,8 @@ class Metrics(Collector):
         yield gauge("lag_records", "Offsets between the next record to judge and the log's end.", progress.lag, *place)
         yield gauge("position_offset", "Offset of the next record to judge.", progress.position, *place)
         yield counter("lost_records", "Offsets that Kafka deleted before they were judged.", self.lost, "topic")
+        yield counter("skipped_records", "Offsets that --start-from latest passed over.", self.skipped, "topic")
+        yield counter("resets", "Partitions that could not go on from where they were.", self.resets, "topic", "reason")
         yield counter("rebalances", "Assignments that this process has had.", self.rebalances)
         yield counter("errors", "Failed calls to Kafka.", self.errors, "kind")
         yield from self._feeds.collect()

@@ -12,37 +12,39 @@
 A retry is read by a detector of its own because only its later chunks tell a repeat from a changed document.
 """
 
-from collections.abc import Iterator
 from hashlib import blake2b
 
 from consumer import verdicts
-from consumer.documents.formats import read_document
+from consumer.documents.formats import read_raw
 from consumer.documents.headers import Chunk
-from consumer.documents.judge import Judge, Reading
+from consumer.documents.judge import Judge
+from consumer.documents.steps import Steps
 from consumer.errors import Reason, Rejection
-from consumer.settings import Chunking, Format
+from consumer.settings import Format
 from consumer.stream.attempt import CHECKSUM_BYTES, Attempt, checksum, checksum_at
-from consumer.stream.faults import as_rejection
+from consumer.stream.budget import Budget
 from consumer.stream.outbox import Outbox
 from consumer.stream.partition import CLOSED_IN_CHECKPOINT, Partition
-from consumer.stream.record import Record
+from consumer.stream.record import Record, value_of
 from consumer.stream.waiting import WaitingRoom
 from consumer.verdicts import Final, Judged
 
 _CHECKSUMS_KEPT = 3 * CHECKSUM_BYTES  # of a judged document; few, since they go into commits
 _SUPERSEDED = Rejection(Reason.SUPERSEDED, "the document was sent again from its start before this try had ended")
+_CUT_OFF = Rejection(Reason.MISSING_CHUNK, "Kafka dropped the document's first chunk before its last one came")
 
 
 class Assembler:
-    def __init__(self, judge: Judge, format: Format, limits: Chunking, outbox: Outbox) -> None:
+    def __init__(self, judge: Judge, format: Format, waiting: WaitingRoom, budget: Budget, outbox: Outbox) -> None:
         self._judge = judge
         self._format = format
         self._outbox = outbox
-        self._room_for_closed = 3 * limits.max_unfinished
-        self.waiting = WaitingRoom(limits)
+        self._waiting = waiting
+        self._budget = budget
+        self._room_for_closed = self._max_closed = 3 * waiting.limits.max_unfinished
 
-    def add(self, partition: Partition, record: Record, headers: dict[str, str], chunk: Chunk) -> Iterator[None]:
-        """Deal with one chunk, yielding between bounded steps."""
+    def add(self, partition: Partition, record: Record, headers: dict[str, str], chunk: Chunk) -> Steps[None]:
+        """Deal with one chunk."""
         name = blake2b(chunk.doc_id.encode(), digest_size=8).digest()
         its_checksum = checksum(record.value or b"")
         try:
@@ -52,15 +54,16 @@ class Assembler:
                 attempt = self._continue(partition, name, record, chunk, its_checksum)
             if attempt is None:
                 return
-            if record.value is None:
-                raise Rejection(Reason.NULL_VALUE, f"chunk {chunk.number} has no value")
-            yield from attempt.feed(record.value, its_checksum)
+            self._waiting.call_in((partition, name))
+            first_offset, limited = partition.unfinished[name].offset, self._budget.limited
+            yield from limited(attempt.feed(value_of(record), its_checksum), partition, first_offset)
             if chunk.last:
-                verdict = yield from attempt.reading.close(attempt.origin)
+                verdict = yield from limited(attempt.reading.close(attempt.origin), partition, first_offset)
+                partition.failures = 0
                 self._close(partition, name, verdict, whole=record if chunk.number == 0 else None)
                 return
         except Exception as error:
-            why = as_rejection(error)
+            why = self._budget.rejection(error, partition)
             if name in partition.unfinished:
                 self._reject(partition, name, why)
             else:
@@ -73,8 +76,23 @@ class Assembler:
 
     def expire(self) -> None:
         """Reject the documents whose next chunk is overdue."""
-        for (partition, name), why in self.waiting.overdue():
+        for (partition, name), why in self._waiting.overdue():
             self._reject(partition, name, why)
+
+    def cut_off(self, partition: Partition, offset: int) -> None:
+        """Reject the documents that start at or after an offset from which the log is gone."""
+        for name, attempt in list(partition.unfinished.items()):
+            attempt.retry = None
+            if attempt.offset >= offset:
+                self._reject(partition, name, _CUT_OFF)
+            else:
+                self._waiting.enter((partition, name), attempt.memory)  # the log's end that it waited for is gone too
+
+    def forget(self, partition: Partition) -> None:
+        """Leave a partition's unfinished documents to its next owner."""
+        for name, attempt in partition.unfinished.items():
+            self._waiting.leave((partition, name), attempt.memory)
+        self._room_for_closed = min(self._max_closed, self._room_for_closed + len(partition.closed))
 
     def _start(
         self,
@@ -96,8 +114,8 @@ class Assembler:
             return None
         if self._format.input_format != "raw":
             raise Rejection(Reason.BAD_CHUNK_HEADER, "chunks need --input-format raw")
-        document = read_document(record.value, headers, self._format, self._judge.max_bytes)
-        attempt = Attempt(record, partition.origin(record, headers), Reading(self._judge, document))
+        reading = self._judge.begin(read_raw(value_of(record), headers))
+        attempt = Attempt(record, partition.origin(record, headers), reading)
         if earlier:
             earlier.retry = attempt
         else:
@@ -144,9 +162,9 @@ class Assembler:
             attempt.announced = True
             if not replayed:
                 early = verdicts.early(attempt.origin, self._judge.model_id, found)
-                self._outbox.add_early(early, attempt.key, partition.number)
-        self.waiting.enter((partition, name), attempt.memory)
-        for (crowded, its_name), why in self.waiting.overflow():
+                self._outbox.publish(early, attempt.key, partition.number)
+        self._waiting.enter((partition, name), attempt.memory)
+        for (crowded, its_name), why in self._waiting.overflow():
             self._reject(crowded, its_name, why)
 
     def _reject(self, partition: Partition, name: bytes, why: Rejection) -> None:
@@ -154,16 +172,15 @@ class Assembler:
         nothing_followed = attempt.next_number == 1 and why.reason in (Reason.SUPERSEDED, Reason.CHUNK_TIMEOUT)
         if nothing_followed and checksum_at(partition.closed.get(name, b""), 0) == attempt.checksums:
             # It was no new document, but a late repeat of a judged one's first chunk.
-            del partition.unfinished[name]
-            self.waiting.leave((partition, name))
+            self._waiting.leave((partition, name), partition.unfinished.pop(name).memory)
             self._outbox.ignored_chunks += 1
         else:
             self._close(partition, name, self._judge.reject(attempt.origin, why))
 
     def _close(self, partition: Partition, name: bytes, verdict: Final, whole: Record | None = None) -> None:
-        attempt = partition.unfinished.pop(name)
-        self.waiting.leave((partition, name))
+        attempt = partition.unfinished[name]
         self._outbox.add(verdict, attempt.key, partition.number, whole)
+        self._waiting.leave((partition, name), partition.unfinished.pop(name).memory)
         self._remember(partition, name, bytes(attempt.checksums[:_CHECKSUMS_KEPT]) if type(verdict) is Judged else b"")
 
     def _remember(self, partition: Partition, name: bytes, checksums: bytes) -> None:

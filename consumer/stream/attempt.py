@@ -2,9 +2,9 @@
 
 import sys
 import zlib
-from collections.abc import Iterator
 
 from consumer.documents.judge import Reading
+from consumer.documents.steps import Steps
 from consumer.stream.record import Record
 from consumer.verdicts import Origin
 
@@ -42,10 +42,10 @@ class Attempt:
 
     @property
     def memory(self) -> int:
-        held = (self.key, self.origin.url, self.origin.doc_id, self.origin.source, self.checksums)
+        held = (self.key, self.origin.url, self.origin.doc_id, self.origin.source, self.origin.uid, self.checksums)
         own = _OWN_BYTES + sum(map(sys.getsizeof, held)) + self.reading.memory
         return own + (self.retry.memory if self.retry else 0)
 
-    def feed(self, value: bytes, its_checksum: bytes) -> Iterator[None]:
+    def feed(self, value: bytes, its_checksum: bytes) -> Steps[None]:
         yield from self.reading.feed(value)
         self.checksums += its_checksum

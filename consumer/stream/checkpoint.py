@@ -11,7 +11,9 @@ from itertools import accumulate, pairwise
 import msgspec
 from msgspec import Struct, structs
 
-_PREFIX = "hanenc/1:"
+from consumer.stream.epochs import Epochs
+
+_PREFIX = "hanenc/1:"  # fields may be added at the end: a reader skips those that it does not know
 
 
 class Checkpoint(Struct, frozen=True, array_like=True):
@@ -25,10 +27,15 @@ class Checkpoint(Struct, frozen=True, array_like=True):
     """That list is complete up to here. It is `read_to`, unless the list was too long to store."""
     closed: tuple[tuple[bytes, bytes], ...] = ()
     """The latest entries of `Partition.closed`, oldest first."""
+    topic_id: str = ""
+    """With the epochs, it tells whether the log is still the one that was read. Empty if it is not known."""
+    epochs: Epochs = ()
+    spent: tuple[tuple[int, int], ...] = ()
+    """The first offset of each slow document without a verdict, and the tenths of a second spent on it so far."""
 
     def metadata(self, room: int) -> str:
         """As text of at most `room` characters. What has to be left out costs repeated verdicts, never lost ones."""
-        if not (self.unfinished or self.closed):
+        if not (self.unfinished or self.closed or self.topic_id or self.epochs or self.spent):
             return ""
         gaps = tuple(after - before for before, after in pairwise((self.offset, *self.unfinished)))
         packed = zlib.compress(msgspec.msgpack.encode(structs.replace(self, unfinished=gaps)), 1)
@@ -36,6 +43,8 @@ class Checkpoint(Struct, frozen=True, array_like=True):
         return text if len(text) <= room else self._shortened().metadata(room)
 
     def _shortened(self) -> "Checkpoint":
+        if not (self.unfinished or self.closed):
+            return Checkpoint(self.offset)
         if len(self.closed) > 16 or not self.unfinished:
             return structs.replace(self, closed=self.closed[len(self.closed) // 2 + 1 :])
         kept = len(self.unfinished) * 3 // 4

@@ -4,15 +4,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from consumer.documents.headers import POINTER, VERDICT, Header
-from consumer.stream.record import Record
+from consumer.stream.record import MAX_KEY_BYTES, Abridged, Record
 from consumer.verdicts import Early, Final, Judged, Rejected, encode
 
-Message = tuple[bytes | None, bytes | None, Sequence[Header], int, str]
-"""Key, value and headers; the input partition, which places a message without a key; and the verdict's id."""
+Message = tuple[bytes | None, bytes | None, Sequence[Header], int, Early | Final]
+"""Key, value and headers; the input partition, which places a message without a key; and the verdict."""
 
 _MAX_COPY_BYTES = 8 << 20
 _LONG_KEY_BYTES = 1024
 _MESSAGE_BYTES = 1000  # a verdict's Python objects
+_HEADER_BYTES = 150  # a header's
 
 
 @dataclass
@@ -44,20 +45,23 @@ class Outbox:
 
     def add(self, verdict: Final, key: bytes | None, lane: int, whole: Record | None = None) -> None:
         """Add a final verdict. `whole` is the document's record, if it has only one."""
-        value = encode(verdict)
-        self._verdicts.append((key, value, [], lane, verdict.id))
-        self.memory += _MESSAGE_BYTES + 2 * len(value) + (len(key) if key else 0)
+        message = self.publish(verdict, key, lane)
         if isinstance(verdict, Judged):
             self._judged.append(verdict)
         else:
             self._rejected.append(verdict)
         if self._quarantine and verdict.status in ("garbled", "rejected"):
-            self._add_copy((key, None, [(VERDICT, value)], lane, verdict.id), whole)
+            self._add_copy((message[0], None, [(VERDICT, message[1])], lane, verdict), whole)
 
-    def add_early(self, verdict: Early, key: bytes | None, lane: int) -> None:
-        value = encode(verdict)
-        self._verdicts.append((key, value, [], lane, verdict.id))
-        self.memory += _MESSAGE_BYTES + len(value)
+    def publish(self, verdict: Early | Final, key: bytes | None, lane: int) -> Message:
+        """Only put a verdict on the output topic, which is all that an early one needs."""
+        value, key_size = encode(verdict), len(key) if key else 0
+        message: Message = key, value, [], lane, verdict
+        if key_size > MAX_KEY_BYTES:
+            message = keyed_by_uid(message)
+        self._verdicts.append(message)
+        self.memory += _MESSAGE_BYTES + 2 * len(value) + key_size
+        return message
 
     def take(self) -> Mail:
         mail = Mail(self._verdicts, self._quarantined, self._judged, self._rejected, self.ignored_chunks)
@@ -65,19 +69,22 @@ class Outbox:
         return mail
 
     def _add_copy(self, bare: Message, whole: Record | None) -> None:
-        key, _, verdict_header, lane, id = bare
-        size = len(whole.value or b"") + sum(len(value or b"") for _, value in whole.headers) if whole else 0
-        if whole is None or size > _MAX_COPY_BYTES:
+        key, _, verdict_header, lane, verdict = bare
+        if whole is None or isinstance(whole, Abridged) or (size := _memory_of(whole)) > _MAX_COPY_BYTES:
             self._quarantined.append(as_pointer(bare))
         else:
-            self._quarantined.append((key, whole.value, [*whole.headers, *verdict_header], lane, id))
+            self._quarantined.append((key, whole.value, [*whole.headers, *verdict_header], lane, verdict))
             self.memory += size
+
+
+def _memory_of(record: Record) -> int:
+    return len(record.value or b"") + sum(_HEADER_BYTES + len(name) + len(v or b"") for name, v in record.headers)
 
 
 def as_pointer(copy: Message) -> Message:
     """A quarantine record that names its document's first record in place of holding it."""
-    key, _, headers, lane, id = copy
-    return key, b"", [(POINTER, id.encode()), headers[-1]], lane, id
+    key, _, headers, lane, verdict = copy
+    return key, b"", [(POINTER, verdict.id.encode()), headers[-1]], lane, verdict
 
 
 def lighter(message: Message) -> Message | None:
@@ -85,9 +92,10 @@ def lighter(message: Message) -> Message | None:
     key, _, headers, _, _ = message
     if headers and (pointer := as_pointer(message)) != message:
         return pointer
-    return keyed_by_id(message) if key and len(key) > _LONG_KEY_BYTES else None
+    return keyed_by_uid(message) if key and len(key) > _LONG_KEY_BYTES else None
 
 
-def keyed_by_id(message: Message) -> Message:
-    _, value, headers, lane, id = message
-    return id.encode(), value, headers, lane, id
+def keyed_by_uid(message: Message) -> Message:
+    """Not by `id`: a compacted topic keeps one message for each key."""
+    _, value, headers, lane, verdict = message
+    return str(verdict.uid).encode(), value, headers, lane, verdict

@@ -1,26 +1,39 @@
 """How far work on one input partition has gone, and so which offset is safe to commit."""
 
 from collections import OrderedDict
+from heapq import nlargest
 from itertools import islice
 
-from consumer.documents.headers import DOC_ID, SOURCE, URL
+from msgspec import structs
+
+from consumer.documents.headers import DOC_ID, SOURCE, URL, text_of
+from consumer.stream import epochs
 from consumer.stream.attempt import Attempt
 from consumer.stream.checkpoint import Checkpoint
 from consumer.stream.record import Record
 from consumer.verdicts import Origin, make_origin
 
 CLOSED_IN_CHECKPOINT = 100
+_SLOW_IN_CHECKPOINT = 32
+MAX_TICK = 1.0
+"""The most seconds that a partition's clock moves at once. Longer silences are outages, and don't count."""
 
 
 class Partition:
     def __init__(self, topic: str, number: int, start: Checkpoint) -> None:
         self.topic = topic
         self.number = number
+        self.topic_id = start.topic_id
+        self.epochs = start.epochs
+        self._start = start
         self._id_prefix = f"{topic}:{number}:"
+        self._uid_prefix = ""
         self.position = start.offset
         """Every record before this has been dealt with, and its verdicts are in an outbox."""
         self.end: int | None = None
-        """The log's end, when the broker was last asked."""
+        """The log's end, when its leader last told it."""
+        self.clock = 0.0
+        """Seconds during which its leader has answered."""
         self.replay_to = start.read_to
         """Records before this were read by an earlier owner."""
         self._owed = frozenset(start.unfinished)
@@ -29,27 +42,77 @@ class Partition:
         """By the digest of the doc-id."""
         self.closed = OrderedDict(start.closed)
         """Chunked documents that had their verdict lately: the first chunks' checksums, or none if it was rejected."""
+        self.spent = {offset: tenths / 10 for offset, tenths in start.spent}
+        """Processor seconds that any owner has spent on documents without a verdict yet, by their first offset."""
+        self.unpacking = 0
+        """Bytes of memory that unpacking its current batch holds."""
+        self.failures = 0
+        """Internal errors since the last judged document."""
+        self._before_failures = start
+
+    @property
+    def read_to(self) -> int:
+        """How far any owner has read."""
+        return max(self.position, self.replay_to)
 
     def origin(self, record: Record, headers: dict[str, str]) -> Origin:
         doc_id = headers.get(DOC_ID) or None
         if doc_id is None and (key := record.key) is not None:
-            doc_id = key.decode("utf-8", "backslashreplace")
-        id = f"{self._id_prefix}{record.offset}"
-        return make_origin(id, record.timestamp, doc_id, headers.get(SOURCE), headers.get(URL) or None, self.topic)
+            doc_id = text_of(key)
+        offset, time = str(record.offset), record.timestamp
+        # Where brokers give topics no ids, only the time tells a recreated topic's record from the old one.
+        uid = self._uid_prefix + offset if self.topic_id else f"{self._uid_prefix}{offset}:{time}"
+        url = headers.get(URL) or None
+        return make_origin(self._id_prefix + offset, time, doc_id, headers.get(SOURCE), url, self.topic, uid)
+
+    def is_replaced(self, offset: int, epoch: int) -> bool:
+        """Whether an earlier owner read another batch at that offset."""
+        return offset < self.replay_to and epochs.epoch_at(self.epochs, offset) not in (epoch, epochs.UNKNOWN)
+
+    def enter(self, epoch: int) -> None:
+        """Note the leader epoch of the records that come next."""
+        self._uid_prefix = f"{self.topic_id or self.topic}:{self.number}:{epoch}:"
+        if self.position >= self.replay_to and not (self.epochs and self.epochs[-1][0] == epoch):
+            self.epochs = epochs.extended(self.epochs, epoch, self.position)
+
+    def tick(self, end: int, seconds: float) -> None:
+        """Let time pass, now that the leader has told the log's end."""
+        self.end = end
+        self.clock += min(seconds, MAX_TICK)
 
     def owes_verdict(self, first_offset: int) -> bool:
         """Whether no earlier owner finished the chunked document that starts there."""
         return first_offset >= self._listed_to or first_offset in self._owed
 
-    def jump(self, offset: int) -> None:
-        """Go on from elsewhere, because the log no longer has the position. What earlier owners did is then unknown."""
-        self.position = offset
-        self.replay_to = self._listed_to = 0
+    def skip_to(self, log_start: int) -> int:
+        """Go on from the log's start. Gives the number of deleted offsets that may have lacked a verdict."""
+        owed = sum(self.position <= offset < min(log_start, self._listed_to) for offset in self._owed)
+        lost = owed + max(0, log_start - max(self.position, self._listed_to))
+        self.position = log_start
+        return lost
 
-    def checkpoint(self) -> Checkpoint | None:
-        """What may be committed once the outbox is acknowledged. None while the last commit still knows more."""
-        if self.position < self.replay_to:
-            return None
-        starts = tuple(sorted(attempt.offset for attempt in self.unfinished.values()))
-        closed = tuple(islice(reversed(self.closed.items()), CLOSED_IN_CHECKPOINT))[::-1]
-        return Checkpoint(min((self.position, *starts[:1])), self.position, starts, self.position, closed)
+    def rewind(self, offset: int) -> None:
+        """Forget all about the log from that offset on, because other records may be there now."""
+        self.position, self.end, self.failures = offset, None, 0
+        self.replay_to, self._listed_to = min(self.replay_to, offset), min(self._listed_to, offset)
+        self.epochs = epochs.cut(self.epochs, offset)
+        self.spent = {start: seconds for start, seconds in self.spent.items() if start < offset}
+
+    def fail(self) -> None:
+        """Count an internal error. Commits stay before it until a document is judged, which shows that hanenc works."""
+        self._before_failures = self.checkpoint()
+        self.failures += 1
+
+    def checkpoint(self) -> Checkpoint:
+        """What may be committed once the outbox is acknowledged."""
+        if self.failures or self.position < self.replay_to:
+            point = self._before_failures if self.failures else self._start
+        else:
+            starts = tuple(sorted(attempt.offset for attempt in self.unfinished.values()))
+            closed = tuple(islice(reversed(self.closed.items()), CLOSED_IN_CHECKPOINT))[::-1]
+            read = self.position
+            point = Checkpoint(min((read, *starts[:1])), read, starts, read, closed, self.topic_id, self.epochs)
+            self.spent = {offset: self.spent[offset] for offset in (*starts, read) if offset in self.spent}
+        slowest = nlargest(_SLOW_IN_CHECKPOINT, self.spent, key=self.spent.__getitem__)
+        spent = tuple((offset, tenths) for offset in slowest if (tenths := int(10 * self.spent[offset])))
+        return structs.replace(point, spent=spent)

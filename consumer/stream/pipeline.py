@@ -1,8 +1,7 @@
-"""Turns the records of one assignment's partitions into verdicts."""
+"""Turns partitions' records into verdicts."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
-from consumer.documents.decompress import PIECE
 from consumer.documents.formats import read_document
 from consumer.documents.headers import (
     CHUNK_INDEX,
@@ -16,29 +15,33 @@ from consumer.documents.headers import (
     read_headers,
 )
 from consumer.documents.judge import Judge
+from consumer.documents.steps import STEP, Steps
 from consumer.errors import Rejection
-from consumer.settings import Chunking, Format
+from consumer.settings import Chunking, Format, Limits
 from consumer.stream.assembler import Assembler
-from consumer.stream.faults import as_rejection
+from consumer.stream.budget import Budget
 from consumer.stream.outbox import Outbox
 from consumer.stream.partition import Partition
-from consumer.stream.record import Record
+from consumer.stream.record import Record, value_of
+from consumer.stream.waiting import WaitingRoom
 from consumer.verdicts import Final
 
-_RECORD_COST = 5000  # the work on any record, in bytes' worth of reading
+_RECORD_COST = 300  # so that a step has at most some fifty records
 
 
 class Pipeline:
-    """Its methods yield between bounded steps. At each yield every partition's checkpoint agrees with the outbox, so
-    the caller may publish and commit, or drop the pipeline for good."""
+    """Its methods work in steps. At each pause every partition's checkpoint agrees with the outbox, so the caller may
+    publish and commit, turn to another partition, or give this one up for good."""
 
-    def __init__(self, judge: Judge, format: Format, limits: Chunking, outbox: Outbox) -> None:
+    def __init__(self, judge: Judge, format: Format, chunking: Chunking, limits: Limits, outbox: Outbox) -> None:
         self._judge = judge
         self._format = format
         self._outbox = outbox
-        self.assembler = Assembler(judge, format, limits, outbox)
+        self.waiting = WaitingRoom(chunking)
+        self.budget = Budget(limits, chunking, self.waiting)
+        self.assembler = Assembler(judge, format, self.waiting, self.budget, outbox)
 
-    def process(self, partition: Partition, records: Iterable[Record]) -> Iterator[None]:
+    def process(self, partition: Partition, records: Iterable[Record]) -> Steps[None]:
         judge, add, lane, replay_to = self._judge, self._outbox.add, partition.number, partition.replay_to
         max_plain = judge.max_plain_bytes if self._format.input_format == "raw" else -1
         work = 0
@@ -54,28 +57,35 @@ class Pipeline:
                 pass
             elif value is None or size > max_plain or CONTENT_ENCODING in headers:
                 yield from self._wrapped(partition, record, headers)
+                work = STEP  # its last step may have been long
             else:
                 origin = partition.origin(record, headers)
                 try:
                     verdict: Final = judge.plain(origin, value, headers.get(CONTENT_TYPE))
+                    partition.failures = 0
                 except Exception as error:
-                    verdict = judge.reject(origin, as_rejection(error))
+                    verdict = judge.reject(origin, self.budget.rejection(error, partition))
                 add(verdict, record.key, lane, record)
             partition.position = offset + 1
             work += size + _RECORD_COST
-            if work > PIECE:
+            if work > STEP:
                 work = 0
-                yield
+                yield 0
 
-    def reject_unreadable(self, partition: Partition, offsets: range, timestamp: int, why: Rejection) -> Iterator[None]:
-        """Give a verdict to each offset of a batch that can't be taken apart."""
-        for offset in range(max(offsets.start, partition.position, partition.replay_to), offsets.stop):
+    def reject_batch(self, partition: Partition, offsets: range, timestamp: int | None, why: Rejection) -> Steps[None]:
+        """Give a verdict to each offset that is left of a batch that can't be taken apart."""
+        for offset in range(max(offsets.start, partition.read_to), offsets.stop):
             origin = partition.origin(Record(offset, timestamp, None, None, ()), {})
             self._outbox.add(self._judge.reject(origin, why), None, partition.number)
             partition.position = offset + 1
-            yield
+            yield 0
 
-    def _chunk(self, partition: Partition, record: Record, headers: dict[str, str]) -> Iterator[None]:
+    def rewind(self, partition: Partition, offset: int) -> None:
+        """Judge a partition again from an offset, because its log has other records there now."""
+        self.assembler.cut_off(partition, offset)
+        partition.rewind(offset)
+
+    def _chunk(self, partition: Partition, record: Record, headers: dict[str, str]) -> Steps[None]:
         try:
             chunk = read_chunk(headers)
         except Rejection as why:
@@ -85,14 +95,18 @@ class Pipeline:
         else:
             yield from self.assembler.add(partition, record, headers, chunk)
 
-    def _wrapped(self, partition: Partition, record: Record, headers: dict[str, str]) -> Iterator[None]:
+    def _wrapped(self, partition: Partition, record: Record, headers: dict[str, str]) -> Steps[None]:
         """A document in one record that is large, compressed, or inside JSON or WARC."""
-        origin = partition.origin(record, headers)
+        origin, limited = None, self.budget.limited
         try:
-            document = read_document(record.value, headers, self._format, self._judge.max_bytes)
+            unwrapping = read_document(value_of(record), headers, self._format, self._judge.max_bytes)
+            document = yield from limited(unwrapping, partition, record.offset)
             inner = {DOC_ID: document.doc_id, SOURCE: document.source, URL: document.url}
             origin = partition.origin(record, {name: headers.get(name) or text or "" for name, text in inner.items()})
-            verdict: Final = yield from self._judge.steps(origin, document)
+            verdict: Final = yield from limited(self._judge.steps(origin, document), partition, record.offset)
+            partition.failures = 0
         except Exception as error:
-            verdict = self._judge.reject(origin, as_rejection(error))
+            why = self.budget.rejection(error, partition)
+            verdict = self._judge.reject(origin or partition.origin(record, headers), why)
+        partition.spent.pop(record.offset, None)
         self._outbox.add(verdict, record.key, partition.number, record)

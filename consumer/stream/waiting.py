@@ -7,10 +7,7 @@ from dataclasses import dataclass
 
 from consumer.errors import Reason, Rejection
 from consumer.settings import Chunking
-from consumer.stream.partition import Partition
-
-MAX_TICK = 1.0
-"""The most seconds that the clock moves at once. Longer silences are outages, and don't count."""
+from consumer.stream.partition import MAX_TICK, Partition
 
 # glibc keeps the small blocks of finished documents, though a decompressor's large window can't use them.
 _give_back_free_memory = getattr(ctypes.pythonapi, "malloc_trim", lambda pad: None)
@@ -31,9 +28,8 @@ class WaitingRoom:
     """The unfinished documents of all partitions, from the one that has waited longest for a chunk."""
 
     def __init__(self, limits: Chunking) -> None:
-        self._limits = limits
+        self.limits = limits
         self._waits: OrderedDict[Name, _Wait] = OrderedDict()
-        self._clock = self._checked_at = 0.0
         self.memory = self._freed = 0
 
     def __len__(self) -> int:
@@ -41,47 +37,45 @@ class WaitingRoom:
 
     def enter(self, name: Name, memory: int) -> None:
         """Begin the wait for a document's next chunk."""
-        if earlier := self._waits.pop(name, None):
-            self.memory -= earlier.memory
-        self._waits[name] = _Wait(self._clock + MAX_TICK, memory)  # the clock may be a tick behind
+        self.call_in(name)
+        self._waits[name] = _Wait(name[0].clock + MAX_TICK, memory)  # the clock may be a tick behind
         self.memory += memory
 
-    def leave(self, name: Name) -> None:
+    def call_in(self, name: Name) -> None:
+        """End the wait, as the chunk has come. Nothing rejects a document from here while its chunk is being read."""
         if wait := self._waits.pop(name, None):
             self.memory -= wait.memory
-            self._freed += wait.memory
+
+    def leave(self, name: Name, memory: int) -> None:
+        """The document is over, and frees so much memory."""
+        self.call_in(name)
+        self._freed += memory
         if self._freed > _GIVE_BACK_BYTES:
             self._freed = 0
             _give_back_free_memory(ctypes.c_size_t(0))
 
-    def tick(self, seconds: float) -> None:
-        """Let time pass. Call it only when the broker has just told every partition's end."""
-        self._clock += min(seconds, MAX_TICK)
-
     def overflow(self) -> Iterator[tuple[Name, Rejection]]:
         """Documents to reject until the limits hold. The longest silent go first, being the likeliest abandoned."""
-        count, memory = self._limits.max_unfinished, self._limits.max_unfinished_bytes
+        count, memory = self.limits.max_unfinished, self.limits.max_unfinished_bytes
         while len(self) > count:
-            self.leave(name := next(iter(self._waits)))
+            self.call_in(name := next(iter(self._waits)))
             yield name, Rejection(Reason.TOO_MANY_UNFINISHED, f"unfinished documents passed --max-unfinished ({count})")
         while self.memory > memory:
             # But one document with a huge window must not push out thousands of light ones.
             heavy = max(wait.memory for wait in self._waits.values()) // 2
-            self.leave(name := next(name for name, wait in self._waits.items() if wait.memory >= heavy))
+            self.call_in(name := next(name for name, wait in self._waits.items() if wait.memory >= heavy))
             detail = f"unfinished documents passed --max-unfinished-bytes ({memory} bytes)"
             yield name, Rejection(Reason.UNFINISHED_TOO_LARGE, detail)
 
     def overdue(self) -> list[tuple[Name, Rejection]]:
         """Documents whose next chunk was not in the log when their wait ran out, however late we read that far."""
-        if self._checked_at == self._clock:
-            return []
-        self._checked_at, timeout = self._clock, self._limits.chunk_timeout
+        timeout = self.limits.chunk_timeout
         why = Rejection(Reason.CHUNK_TIMEOUT, f"the next chunk did not come within --chunk-timeout ({timeout:g} s)")
         found = []
         for name, wait in self._waits.items():
-            if self._clock - wait.since < timeout:
-                break
             partition, _ = name
+            if partition.clock - wait.since < timeout:
+                continue
             if wait.log_end is None:
                 wait.log_end = partition.end
             if wait.log_end is not None and partition.position >= wait.log_end:

@@ -3,7 +3,7 @@
 import json
 
 from consumer.documents.judge import Judge
-from consumer.settings import Chunking, Format, Judging
+from consumer.settings import Chunking, Format, Judging, Limits
 from consumer.stream.checkpoint import Checkpoint
 from consumer.stream.outbox import Outbox
 from consumer.stream.partition import Partition
@@ -23,8 +23,8 @@ def chunks(doc_id, values, **headers):
 class Owner:
     """A record is a value, or a tuple of value, headers and perhaps key."""
 
-    def __init__(self, format=None, judging=None, limits=None, quarantine=False):
-        self._settings = Judge(judging or Judging()), format or Format(), limits or Chunking()
+    def __init__(self, format=None, judging=None, limits=None, quarantine=False, costs=None):
+        self._settings = Judge(judging or Judging()), format or Format(), limits or Chunking(), costs or Limits()
         self.outbox = Outbox(quarantine)
         self.log = []
         self.quarantined = []
@@ -48,16 +48,15 @@ class Owner:
 
     def wait(self, seconds):
         """Let time pass with the broker answering, but read nothing."""
-        self.partition.end = len(self.log)
         for _ in range(seconds):
-            self.pipeline.assembler.waiting.tick(1)
+            self.partition.tick(len(self.log), 1)
         self.pipeline.assembler.expire()
         return self._published()
 
     def commit(self, room=4096):
-        if point := self.partition.checkpoint():
-            self._committed = point.offset, point.metadata(room)
-            assert len(self._committed[1]) <= room
+        point = self.partition.checkpoint()
+        self._committed = point.offset, point.metadata(room)
+        assert len(self._committed[1]) <= room
         return self._committed[0]
 
     def restart(self, clean=True, room=4096):
@@ -68,6 +67,7 @@ class Owner:
     def _take_partition(self):
         self.pipeline = Pipeline(*self._settings, self.outbox)
         self.partition = Partition("in", 0, Checkpoint.restore(*self._committed))
+        self.partition.enter(epoch=0)
 
     def _published(self):
         mail = self.outbox.take()

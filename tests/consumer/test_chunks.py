@@ -20,7 +20,7 @@ A, B, C = b"a" * 10, b"b" * 20, b"c" * 40  # ASCII decides nothing early, and a 
 
 
 def without_identity(verdict):
-    return {name: value for name, value in verdict.items() if name not in ("id", "timestamp", "doc_id")}
+    return {name: value for name, value in verdict.items() if name not in ("id", "uid", "timestamp", "doc_id")}
 
 
 @pytest.mark.parametrize("size", [1, 7, 100])
@@ -128,7 +128,7 @@ def test_a_backlog_times_out_only_what_was_abandoned():
 def test_an_outage_is_not_waiting_time():
     owner = Owner()
     owner.read(d(0, A))
-    owner.pipeline.assembler.waiting.tick(3600)
+    owner.partition.tick(1, 3600)
     assert owner.wait(1) == []
 
 

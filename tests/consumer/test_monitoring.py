@@ -24,7 +24,7 @@ SPANS = (Span("utf8-as-gbk", 0, 9),)
 
 def verdict(source, damage=0.0, mislabelled=False, offset=0, spans=SPANS):
     return Judged(
-        1, f"in:0:{offset}", True, None, source, None, 0, "m", "UTF-8", 1, "exclusive", 9,
+        1, f"in:0:{offset}", None, True, None, source, None, 0, "m", "UTF-8", 1, "exclusive", 9,
         "garbled" if damage else "clean", 9, None, mislabelled, "zh-Hans", damage, spans if damage else (),
     )  # fmt: skip
 

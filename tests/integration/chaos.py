@@ -13,11 +13,17 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from tests.kafka.broker import Broker
+from tests.kafka.cluster import Cluster
 from tests.kafka.processes import wait_for
 from tests.kafka.service import Stream
-from tests.texts import BIG5, GARBLED, GBK, UTF8, chunk_headers
+from tests.texts import BIG5, GARBLED, GBK, UTF8, chunk_headers, page
 
-FAULTS = ["join", "leave", "restart", "kill", "pause", "broker_stop", "broker_kill", "broker_freeze", "refuse_writes"]
+_ANYWHERE = ["join", "leave", "restart", "kill", "pause", "refuse_writes"]
+FAULTS = {
+    1: [*_ANYWHERE, "broker_stop", "broker_kill", "broker_freeze"],
+    3: [*_ANYWHERE, "rolling_restart", "coordinator_kill", "coordinator_freeze"],
+}
+"""By the number of brokers."""
 _SESSION_TIMEOUT = 6
 
 
@@ -46,9 +52,8 @@ class Crawler(threading.Thread):
         for number in itertools.count():
             if self.stopping and number >= self._at_least:
                 break
-            bodies = [self._rng.choice([GBK, BIG5, UTF8, GARBLED])] * (
-                self._rng.randint(2, 6) if number % 20 == 0 else 1
-            )
+            body = page(number // 7)[0] if number % 7 == 0 else self._rng.choice([GBK, BIG5, UTF8, GARBLED])
+            bodies = [body] * (self._rng.randint(2, 6) if number % 20 == 0 else 1)
             self.sizes[str(number)] = sum(map(len, bodies))
             records = self._send(str(number), bodies, self._rng.randrange(self._stream.partitions))
             if next(records):
@@ -76,14 +81,14 @@ class Crawler(threading.Thread):
 
 
 class Faults:
-    def __init__(self, stream, rng):
-        self._stream, self._broker, self._rng = stream, stream.broker, rng
+    def __init__(self, stream, rng, flags):
+        self._stream, self._broker, self._rng, self._flags = stream, stream.broker, rng, flags
         self.members = []
 
     def join(self):
         if len(self.members) == 3:
             self.leave()
-        self.members.append(self._stream.start("--session-timeout", _SESSION_TIMEOUT).wait_ready())
+        self.members.append(self._stream.start("--session-timeout", _SESSION_TIMEOUT, *self._flags).wait_ready())
 
     def leave(self):
         if len(self.members) == 1:
@@ -123,23 +128,42 @@ class Faults:
         time.sleep(self._rng.uniform(1, 4))
         self._broker.configure_topic(self._stream.output, {"max.message.bytes": 1 << 20})
 
+    # These need three brokers.
+
+    def rolling_restart(self):
+        for node in self._broker.nodes.values():
+            node.stop()
+            self._broker.heal()
+
+    def coordinator_kill(self):
+        self._broker.coordinator().kill()
+        time.sleep(_SESSION_TIMEOUT)
+        self._broker.heal()
+
+    def coordinator_freeze(self):
+        node = self._broker.coordinator()
+        node.freeze()
+        time.sleep(2 * _SESSION_TIMEOUT)
+        node.thaw()
+        self._broker.heal()
+
     def _take(self):
         return self.members.pop(self._rng.randrange(len(self.members)))
 
 
-def schedule(count, seed):
+def schedule(count, seed, brokers=1):
     """Every kind of fault in turn, with more kills, shuffled."""
-    faults = list(itertools.islice(itertools.cycle([*FAULTS, "kill"]), count))
+    faults = list(itertools.islice(itertools.cycle([*FAULTS[brokers], "kill"]), count))
     random.Random(seed).shuffle(faults)
     return faults
 
 
-def run(stream, names, seed, rate=1500, at_least=0):
+def run(stream, names, seed, rate=1500, at_least=0, flags=()):
     rng = random.Random(seed)
-    faults, crawler = Faults(stream, rng), Crawler(stream, seed, rate, at_least)
+    faults, crawler = Faults(stream, rng, flags), Crawler(stream, seed, rate, at_least)
+    faults.join()
     crawler.start()
     try:
-        faults.join()
         for name in names:
             time.sleep(rng.uniform(0.2, 2))
             print(time.strftime("%X"), name, flush=True)
@@ -179,10 +203,12 @@ def main():
     parser.add_argument("--documents", type=int, default=1_000_000, help="the least to send")
     parser.add_argument("--faults", type=int, default=50)
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--brokers", type=int, choices=FAULTS, default=1)
     options = parser.parse_args()
     rate = options.documents / (5 * options.faults)  # a fault takes about five seconds
-    with tempfile.TemporaryDirectory() as folder, Broker(folder) as broker, Stream(broker, folder, 6) as stream:
-        outcome = run(stream, schedule(options.faults, options.seed), options.seed, rate, options.documents)
+    kafka, names = Broker if options.brokers == 1 else Cluster, schedule(options.faults, options.seed, options.brokers)
+    with tempfile.TemporaryDirectory() as folder, kafka(folder) as broker, Stream(broker, folder, 6) as stream:
+        outcome = run(stream, names, options.seed, rate, options.documents)
     print(outcome)
     sys.exit(bool(outcome.lost or outcome.wrong))
 

@@ -21,10 +21,6 @@ def broker(tmp_path_factory):
         yield broker
 
 
-def probes(service):
-    return service.get("/healthz")[0], service.get("/readyz")[0]
-
-
 @pytest.mark.parametrize(("fail", "mend"), [("freeze", "thaw"), ("kill", "start")])
 def test_a_lost_broker_fails_only_readiness_and_times_nothing_out(stream, fail, mend):
     service = stream.start("--stall-timeout", 7, "--chunk-timeout", 8).wait_ready()
@@ -34,9 +30,9 @@ def test_a_lost_broker_fails_only_readiness_and_times_nothing_out(stream, fail, 
     getattr(stream.broker, fail)()
     try:
         ends = time.monotonic() + 11
-        wait_for(lambda: probes(service) == (200, 503), "/readyz to fail")
+        wait_for(lambda: service.probes() == (200, 503), "/readyz to fail")
         while time.monotonic() < ends:
-            assert probes(service) == (200, 503)
+            assert service.probes() == (200, 503)
             time.sleep(0.5)
         assert service.metric("hanenc_errors_total", kind="broker") > 0
         stream.send(GBK, chunk_headers("d", 1, last=True))
@@ -52,7 +48,7 @@ def test_a_refusing_output_topic_holds_the_offset_back(stream):
     stream.flush()
     first = stream.start("--drain-timeout", 1)
     wait_for(lambda: first.metric("hanenc_errors_total", kind="publish") > 1, "failed deliveries")
-    assert probes(first) == (200, 503)
+    assert first.probes() == (200, 503)
     assert first.metric("hanenc_documents_total") == 0
     assert first.stop() == 1
     assert stream.committed() <= 0

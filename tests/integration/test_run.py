@@ -23,6 +23,7 @@ def test_documents_get_their_verdicts_and_are_counted(stream):
 
     expected = analyze(GBK, "text/html; charset=utf-8")
     assert before - 1 <= first.pop("timestamp") <= time.time() * 1000
+    assert first.pop("uid") not in (second["uid"], None)
     assert first == {
         "schema": 1, "id": f"{stream.input}:0:0", "final": True, "doc_id": "first", "source": "news.example.cn",
         "url": "https://News.Example.cn:8080/a", "status": "clean", "encoding": "gb18030",

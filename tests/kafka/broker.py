@@ -5,29 +5,24 @@ with Broker(directory) as broker:
 """
 
 import hashlib
-import logging
 import shutil
 import signal
 import socket
 import subprocess
 import sys
 import tempfile
-import uuid
 from contextlib import suppress
 from pathlib import Path
 
-from confluent_kafka import Consumer, KafkaException, Producer, TopicPartition
-from confluent_kafka.admin import AdminClient, AlterConfigOpType, ConfigEntry, ConfigResource, NewTopic, OffsetSpec
+from confluent_kafka import KafkaException
 
+from tests.kafka.clients import Clients
 from tests.kafka.processes import free_port, spawn, wait_for
 
 POM = Path(__file__).with_name("pom.xml")
 CACHE = Path(__file__).parents[2] / ".cache"
 QUICK_START = ("-Xmx512m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1")
 """JVM options for tests. A benchmark wants the optimising compiler, so it passes its own."""
-
-_quiet = logging.getLogger("librdkafka")
-_quiet.disabled = True
 
 
 def jars():
@@ -44,7 +39,7 @@ def jars():
     return folder
 
 
-class Broker:
+class Broker(Clients):
     def __init__(self, directory, port=None, properties=None, listeners=None, jvm=QUICK_START):
         """`listeners` maps the names of further listeners to their security protocols."""
         self.directory = Path(directory)
@@ -78,20 +73,34 @@ class Broker:
             "log.cleaner.dedupe.buffer.size": 4 << 20,
             **(properties or {}),
         }
-        self._config.write_text("".join(f"{name}={value}\n" for name, value in settings.items()))
+        self.configure(settings)
+
+    def configure(self, properties):
+        """For its next start. The last line for a name counts."""
+        with self._config.open("a") as file:
+            file.writelines(f"{name}={value}\n" for name, value in properties.items())
 
     def __enter__(self):
+        self.format()
+        self.start()
+        return self
+
+    def format(self):
         storage = [*self._java, "kafka.tools.StorageTool", "format", "-t", "aGFuZW5jLXRlc3RzLTAwMQ", "-c", self._config]
         if spawn(storage, self.log).wait():
             raise RuntimeError(f"Kafka's storage could not be formatted:\n{self.log.read_text()[-2000:]}")
-        self.start()
-        return self
 
     def __exit__(self, *exception):
         self.kill()
 
     def start(self):
+        self.launch()
+        self.wait_until_up()
+
+    def launch(self):
         self.process = spawn([*self._java, "kafka.Kafka", self._config], self.log)
+
+    def wait_until_up(self):
         wait_for(self._answers, "Kafka to start", 180)
 
     def stop(self):
@@ -114,52 +123,6 @@ class Broker:
         with suppress(OSError, KafkaException), socket.create_connection(("127.0.0.1", self.ports["PLAINTEXT"]), 1):
             return bool(self.admin().list_topics(timeout=2).brokers)
         return False
-
-    # Clients here are librdkafka's, so that the service is checked against another implementation than its own.
-
-    def _options(self, options):
-        return {"bootstrap.servers": self.address, "logger": _quiet, "reconnect.backoff.max.ms": 500, **options}
-
-    def admin(self):
-        return AdminClient(self._options({}))
-
-    def producer(self, options=None):
-        defaults = {"enable.idempotence": True, "partitioner": "murmur2_random", "message.max.bytes": 64 << 20}
-        return Producer(self._options({**defaults, "batch.size": 500_000, **(options or {})}))
-
-    def consumer(self, topic=None, options=None):
-        """With a topic, it reads all of its partitions from their start."""
-        defaults = {"group.id": "tests", "enable.auto.commit": False, "fetch.wait.max.ms": 50}
-        consumer = Consumer(self._options({**defaults, "fetch.queue.backoff.ms": 10, **(options or {})}))
-        if topic:
-            partitions = consumer.list_topics(topic, timeout=30).topics[topic].partitions
-            consumer.assign([TopicPartition(topic, partition, 0) for partition in partitions])
-        return consumer
-
-    def create_topic(self, name=None, partitions=1, config=None):
-        """Gives its name, which by default is a new one."""
-        name, admin = name or f"topic-{uuid.uuid4().hex[:8]}", self.admin()
-        admin.create_topics([NewTopic(name, partitions, 1, config=config or {})])[name].result(60)
-
-        def served():  # the metadata names a partition's leader a moment before it serves
-            asked = admin.list_offsets({TopicPartition(name, p): OffsetSpec.latest() for p in range(partitions)})
-            return not any(answer.exception(60) is not None for answer in asked.values())
-
-        wait_for(served, name)
-        return name
-
-    def configure_topic(self, name, config):
-        entries = [
-            ConfigEntry(key, str(value), incremental_operation=AlterConfigOpType.SET) for key, value in config.items()
-        ]
-        resource, admin = ConfigResource("topic", name, incremental_configs=entries), self.admin()
-        admin.incremental_alter_configs([resource])[resource].result(60)
-
-        def applied():
-            current = admin.describe_configs([resource])[resource].result(60)
-            return all(current[key].value == str(value) for key, value in config.items())
-
-        wait_for(applied, f"the new settings of {name}")
 
 
 def main():

@@ -17,6 +17,7 @@ from prometheus_client.parser import text_string_to_metric_families
 from tests.kafka.processes import spawn, wait_for
 
 HANENC = Path(sys.executable).with_name("hanenc")
+ROOMY = {"max.message.bytes": str(32 << 20)}
 _http = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
 
@@ -30,9 +31,9 @@ def get(port, path):
 
 
 class Service:
-    def __init__(self, log, *flags, env=None):
+    def __init__(self, log, *flags, env=None, program=(HANENC,)):
         self.log = log
-        command = [HANENC, "run", "--metrics-host", "127.0.0.1", "--metrics-port", 0, *flags]
+        command = [*program, "run", "--metrics-host", "127.0.0.1", "--metrics-port", 0, *flags]
         self.process = spawn(command, log, env={**os.environ, **(env or {})})
 
     @property
@@ -47,6 +48,9 @@ class Service:
 
     def get(self, path):
         return get(self.port, path)
+
+    def probes(self):
+        return self.get("/healthz")[0], self.get("/readyz")[0]
 
     def wait_ready(self):
         wait_for(lambda: self.get("/readyz")[0] == 200, "/readyz", 120)
@@ -116,12 +120,12 @@ class Tail:
 class Stream:
     """A fresh input topic, output topic and group, with the services that work on them."""
 
-    def __init__(self, broker, directory, partitions=2, output_config=None):
+    def __init__(self, broker, directory, partitions=2, output_config=None, input_config=ROOMY, nodes=None):
         self.broker = broker
         self._directory = Path(directory)
         self.partitions = partitions
         self.group = f"group-{uuid.uuid4().hex[:8]}"
-        self.input = broker.create_topic(partitions=partitions, config={"max.message.bytes": str(32 << 20)})
+        self.input = broker.create_topic(partitions=partitions, config=input_config, nodes=nodes)
         self.output = broker.create_topic(partitions=3, config=output_config)
         self.producer = broker.producer()
         self.tail = Tail(broker, self.output)
@@ -137,7 +141,7 @@ class Stream:
             service.kill()
         self.tail.close()
 
-    def start(self, *flags, env=None):
+    def start(self, *flags, env=None, **options):
         """Start a service. Its flags may overrule these settings."""
         settings = {
             "BROKERS": self.broker.address,
@@ -146,7 +150,8 @@ class Stream:
             "GROUP": self.group,
         }
         env = {f"HANENC_{name}": value for name, value in settings.items()} | (env or {})
-        self.services.append(Service(self._directory / f"{self.group}-{len(self.services)}.log", *flags, env=env))
+        log = self._directory / f"{self.group}-{len(self.services)}.log"
+        self.services.append(Service(log, *flags, env=env, **options))
         return self.services[-1]
 
     def send(self, value, headers=(), key=None, partition=0, topic=None, **options):
@@ -168,7 +173,7 @@ class Stream:
 
         def enough():
             self._keep(self.tail.poll())
-            return len({verdict["id"] for verdict in self.verdicts if verdict["final"]}) >= count
+            return len({verdict.get("uid", verdict["id"]) for verdict in self.verdicts if verdict["final"]}) >= count
 
         wait_for(enough, f"{count} verdicts", seconds)
         finals = (verdict for verdict in self.verdicts if verdict["final"])

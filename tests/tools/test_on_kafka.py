@@ -14,7 +14,7 @@ from tests.texts import BIG5, GARBLED, GBK, SIMPLIFIED, chunk_headers
 from tests.tools.running import hanenc, json_lines, warc
 
 LARGE = (GBK + b"\n") * 20_000 + BIG5
-OF_THE_TRANSPORT = {"id": None, "timestamp": None, "source": None}
+OF_THE_TRANSPORT = {"id": None, "uid": None, "timestamp": None, "source": None}
 
 
 def test_sent_files_get_the_verdicts_that_detect_gives(stream, write):

@@ -1,0 +1,214 @@
+"""One partition's way from fetched batches to verdicts. It does no I/O.
+
+Only a lane moves its partition's position, and only over a batch whose records have their verdicts, or on the broker's
+word that the log has changed. Each fetched item says from which offset it follows. One that does not follow from the
+position is dropped and asked for again, so no lost, late or repeated answer can skip a record.
+"""
+
+import logging
+import math
+from collections import deque
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from aiokafka import TopicPartition
+
+from consumer.documents.steps import Steps
+from consumer.errors import Rejection
+from consumer.kafka.adapter import Commit
+from consumer.kafka.batches import Batch
+from consumer.kafka.protocol import Leader, Question
+from consumer.kafka.records import runs_in
+from consumer.monitoring.metrics import Metrics
+from consumer.stream import epochs
+from consumer.stream.checkpoint import Checkpoint
+from consumer.stream.partition import Partition
+from consumer.stream.pipeline import Pipeline
+
+log = logging.getLogger(__name__)
+
+_BATCH_OBJECT_BYTES = 250
+
+
+class Diverged(NamedTuple):
+    """The log was cut. It shares at most `epoch` with what we read, and has that up to `end`."""
+
+    after: int
+    epoch: int
+    end: int
+
+
+class OutOfRange(NamedTuple):
+    after: int
+    log_start: int
+
+
+class Recreated(NamedTuple):
+    after: int
+    topic_id: str
+
+
+News = Diverged | OutOfRange | Recreated
+
+
+class Lane:
+    def __init__(self, tp: TopicPartition, committed: Commit | None, pipeline: Pipeline, metrics: Metrics) -> None:
+        self.tp = tp
+        self._pipeline = pipeline
+        self._metrics = metrics
+        self.committed = committed
+        """What the coordinator was last known to have."""
+        self.placed = committed is not None
+        """Without a commit, a lane has no position until the log's leader tells where to start."""
+        start = Checkpoint.restore(*committed) if committed else Checkpoint(0)
+        self.partition = Partition(tp.topic, tp.partition, start)
+
+        self._queue: deque[Batch | News] = deque()
+        self.queued_bytes = 0
+        self._next: tuple[int, int] | None = None
+        """The offset and epoch that follow what is queued or in hand."""
+        self._refetched_at: int | None = None
+        self.question: Question | None = None
+        """The one fetch whose answer is still wanted."""
+
+        self.work: Iterator[int] | None = None
+        self.needs = 0
+        """Bytes of memory for the next step of `work`; 0 between batches."""
+        self.served = 0.0
+        """Seconds of the worker's time, for fairness."""
+
+        self.trouble: str | None = None
+        self.retry_at = 0.0
+        self.heard_at = self.fed_at = -math.inf
+
+    @property
+    def idle(self) -> bool:
+        return not (self._queue or self.work)
+
+    @property
+    def has_news(self) -> bool:
+        """Whether something is queued that will move the position, so that fetching ahead is of no use."""
+        return bool(self._queue) and not isinstance(self._queue[-1], Batch)
+
+    @property
+    def is_behind(self) -> bool:
+        """Whether the log is known to hold more than has been fetched."""
+        return self._following()[0] < (self.partition.end or 0)
+
+    def place(self, offset: int, leader: Leader) -> None:
+        self.partition = Partition(self.tp.topic, self.tp.partition, Checkpoint(offset, topic_id=leader.topic_id))
+        self.placed = True
+
+    def ask(self, leader: Leader) -> Question | None:
+        """What to fetch next. None if the topic turns out to be another than the one that was read."""
+        offset, epoch = self._following()
+        self.partition.topic_id = self.partition.topic_id or leader.topic_id
+        if leader.topic_id not in (self.partition.topic_id, ""):
+            self.add(Recreated(offset, leader.topic_id))
+            return None
+        self.question = Question(leader, offset, epoch)
+        return self.question
+
+    def add(self, item: Batch | News) -> None:
+        self._queue.append(item)
+        if isinstance(item, Batch):
+            self.queued_bytes += len(item.data) + _BATCH_OBJECT_BYTES
+            self._next = item.next_offset, item.epoch
+
+    def caught_up(self, leader: Leader) -> None:
+        """The log ends at the position. Without a batch to tell it, the leader's epoch will show a later cut."""
+        if self.idle and not self.partition.epochs:
+            self.partition.enter(leader.epoch)
+
+    def shed(self) -> None:
+        """Drop what is queued, to make room for other partitions. It will be fetched again."""
+        if self._queue:
+            first = self._queue[0]
+            self._next = (first.after, first.after_epoch) if isinstance(first, Batch) else self._next
+            self._queue.clear()
+        self.queued_bytes, self.question = 0, None
+
+    def _following(self) -> tuple[int, int]:
+        if self.idle or self._next is None:
+            self._next = self.partition.position, epochs.epoch_at(self.partition.epochs, self.partition.position)
+        return self._next
+
+    def _start_over(self) -> None:
+        self.shed()
+        self._next = None
+
+    def steps(self) -> Steps[None]:
+        """Deal with all that is queued."""
+        queue = self._queue
+        while queue:
+            item = queue[0]
+            if item.after != self.partition.position:
+                self._start_over()
+            elif not isinstance(item, Batch):
+                self._follow(item)
+                self._start_over()
+            else:
+                yield len(item.data) + _BATCH_OBJECT_BYTES
+                if queue and queue[0] is item:
+                    queue.popleft()
+                    self.queued_bytes -= len(item.data) + _BATCH_OBJECT_BYTES
+                    yield from self._judge(item)
+                del item
+                yield 0
+
+    def _judge(self, batch: Batch) -> Steps[None]:
+        partition, pipeline, size = self.partition, self._pipeline, len(batch.data) + _BATCH_OBJECT_BYTES
+        if not batch.intact and self._refetched_at != partition.position:
+            # The damage may have happened on the way, so the batch gets a second chance.
+            self._refetched_at = partition.position
+            self._start_over()
+            return
+        if partition.is_replaced(max(batch.first_offset, partition.position), batch.epoch):
+            self._cut(partition.position)
+        partition.enter(batch.epoch)
+        try:
+            for records, partition.unpacking in runs_in(batch, pipeline.budget):
+                if partition.unpacking:
+                    pipeline.budget.check_memory(partition.unpacking)
+                    yield size + partition.unpacking
+                for memory in pipeline.process(partition, records):
+                    yield size + partition.unpacking + memory
+        except Rejection as why:
+            offsets = range(batch.first_offset, batch.next_offset)
+            yield from (size for _ in pipeline.reject_batch(partition, offsets, batch.timestamp, why))
+        partition.position = batch.next_offset
+
+    def _follow(self, news: News) -> None:
+        partition = self.partition
+        match news:
+            case Recreated():
+                self._restart(0, "recreated", "the topic was deleted and made again, so it is judged from its start")
+                partition.topic_id = news.topic_id
+            case Diverged():
+                self._cut(epochs.common_end(partition.epochs, news.epoch, news.end))
+            case OutOfRange() if news.log_start > partition.position:
+                self._metrics.errors["offset_out_of_range"] += 1
+                if lost := partition.skip_to(news.log_start):
+                    self._metrics.lost[partition.topic] += lost
+                    self._complain(f"{lost} records were deleted before they were judged, from offset {news.after}")
+            case OutOfRange():
+                self._metrics.errors["offset_out_of_range"] += 1
+                problem = f"the log ends before offset {news.after}, so it is judged again from its start"
+                self._restart(0, "truncated", problem)
+                partition.position = news.log_start
+
+    def _cut(self, offset: int) -> None:
+        if dropped := self.partition.read_to - offset:
+            problem = f"Kafka dropped {dropped} offsets that had been read, as after an unclean election"
+            self._restart(offset, "truncated", f"{problem}; what the log has now is judged from offset {offset}")
+        else:
+            self._pipeline.rewind(self.partition, offset)
+
+    def _restart(self, offset: int, reason: str, problem: str) -> None:
+        self._pipeline.rewind(self.partition, offset)
+        self._metrics.resets[self.partition.topic, reason] += 1
+        self._complain(problem)
+
+    def _complain(self, problem: str) -> None:
+        where = f"{self.tp.topic}:{self.tp.partition}"
+        log.error("%s: %s", where, problem, extra={"about": (where, problem)})
