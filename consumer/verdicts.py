@@ -27,14 +27,14 @@ class Origin(Struct, gc=False):
     doc_id: str | None
     source: str
     url: str | None
-    timestamp: int | None
+    timestamp: int
     uid: str | None = None
     """Unlike `id`, it is never used again after a log is cut or a topic recreated. Files have none."""
 
 
 def make_origin(
     id: str,
-    timestamp: int | None,
+    timestamp: int,
     doc_id: str | None,
     source: str | None,
     url: str | None,
@@ -60,7 +60,7 @@ class _Record(Struct, gc=False):
     doc_id: str | None
     source: str
     url: str | None
-    timestamp: int | None
+    timestamp: int
     model: str
 
 

@@ -11,6 +11,7 @@ from msgspec import Struct
 from consumer.kafka.adapter import DefaultRecordBatch, MemoryRecords, calc_crc32c
 from consumer.kafka.protocol import Answer, Question
 from consumer.stream.epochs import UNKNOWN
+from consumer.stream.record import NO_TIMESTAMP
 
 _FRAME = struct.Struct(">qi4xb")  # offset, length and magic, which all message formats share
 _FRAME_BYTES = 12  # that the length leaves out
@@ -28,7 +29,7 @@ class Batch(Struct, gc=False):
     first_offset: int
     next_offset: int
     epoch: int
-    timestamp: int | None
+    timestamp: int
     data: bytes
     """Empty if it holds nothing to judge: a marker, an aborted transaction, or only what compaction has removed."""
     intact: bool = True
@@ -49,11 +50,10 @@ def batches_in(answer: Answer, question: Question) -> Iterator[Batch]:
         own, at = data[at:end], end
         if magic < 2:  # its offset is that of its last record
             intact = MemoryRecords(own).next_batch().validate_crc()
-            batch = Batch(after, after_epoch, after, offset + 1, UNKNOWN, None, own, intact, legacy=True)
+            batch = Batch(after, after_epoch, after, offset + 1, UNKNOWN, NO_TIMESTAMP, own, intact, legacy=True)
         else:
             epoch, crc, attributes, last, _, timestamp, producer, count = _HEADER.unpack_from(own)
             intact = crc == calc_crc32c(memoryview(own)[ATTRIBUTES_AT:])
-            timestamp = None if timestamp == -1 else timestamp
             batch = Batch(after, after_epoch, offset, offset + last + 1, epoch, timestamp, own, intact)
             if intact and attributes & _TRANSACTIONAL:
                 while aborts and aborts[-1][1] < batch.next_offset:

@@ -127,7 +127,7 @@ class _Reader:
             raise CorruptBatch
         if rest:
             yield from self._field(rest, 0)
-        fields = offset, None if time == -1 else time, key, None if fault else value, headers
+        fields = offset, time, key, None if fault else value, headers
         return Abridged(*fields, fault) if fault or self._was_cut else Record(*fields)
 
     def _check_value(self, size: int) -> None:

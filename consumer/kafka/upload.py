@@ -17,6 +17,7 @@ from consumer.kafka.connection import Cluster, close_within
 from consumer.kafka.sender import partition_for
 
 _HEADER_ROOM = 256 << 10
+_RECORD_ROOM = 1 << 10  # for the key and headers of a usual record
 
 
 class Upload:
@@ -28,6 +29,7 @@ class Upload:
         self._progress = progress
         self._unconfirmed: deque[tuple[asyncio.Future[object], int, bool]] = deque()
         """Each record's delivery, its size, and whether it ends a document."""
+        self._in_flight = 0
         self.documents = self.records = self.size = 0
         """What the brokers have confirmed."""
 
@@ -46,7 +48,7 @@ class Upload:
             for file in files:
                 if problem := file if isinstance(file, Problem) else await self._send_file(file, content_type):
                     self._progress.report(problem)
-            await self._confirm(everything=True)
+            await self._confirm(down_to=0)
         except errors.KafkaError as error:
             raise UserError(f"{self._explain(error)}; stopped after {counted(self.documents, 'document')}") from None
         finally:
@@ -77,18 +79,21 @@ class Upload:
             content_encoding=document.content_encoding,
             chunk_bytes=self._chunk_bytes,
         ):
-            await self._confirm()
+            await self._confirm(down_to=self._cluster.max_request_bytes - len(value) - _RECORD_ROOM)
             # This waits while the partition's batch is full, which bounds the memory.
             partition = partition_for(key, self._partitions)
             delivery = await self._producer.send(self._topic, value, key, partition, headers=headers)
             self._unconfirmed.append((delivery, len(value), False))
+            self._in_flight += len(value) + _RECORD_ROOM
             self._progress.advance(0 if found.number else len(value))
         self._unconfirmed[-1] = delivery, len(value), True
 
-    async def _confirm(self, everything: bool = False) -> None:
-        while self._unconfirmed and (everything or self._unconfirmed[0][0].done()):
+    async def _confirm(self, down_to: int) -> None:
+        """Count what the brokers have, and wait until so few bytes are on their way that one request takes them."""
+        while self._unconfirmed and (self._in_flight > down_to or self._unconfirmed[0][0].done()):
             delivery, size, ends_document = self._unconfirmed.popleft()
             await delivery
+            self._in_flight -= size + _RECORD_ROOM
             self.records += 1
             self.size += size
             self.documents += ends_document

@@ -78,8 +78,8 @@ class Metrics(Collector):
             self._stages[stage] += count
         self._bytes += sum(filter(None, map(_SIZE, judged)))
         self._decided_at.observe(map(_DECIDED_AT, judged))
-        # A record may have no timestamp, or one from a clock that runs ahead.
-        ages = [now - sent if sent < now else 0 for sent in map(_TIMESTAMP, judged) if sent and sent > 0]
+        # A record may have no timestamp (-1), or one from a clock that runs ahead.
+        ages = [now - sent if sent < now else 0 for sent in map(_TIMESTAMP, judged) if sent > 0]
         self._latency.observe(ages, unit=0.001)
         self._publish.observe([publish_seconds])
         self._documents["rejected", None, None] += len(mail.rejected)

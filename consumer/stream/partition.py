@@ -10,7 +10,7 @@ from consumer.documents.headers import DOC_ID, SOURCE, URL, text_of
 from consumer.stream import epochs
 from consumer.stream.attempt import Attempt
 from consumer.stream.checkpoint import Checkpoint
-from consumer.stream.record import Record
+from consumer.stream.record import NO_TIMESTAMP, Record
 from consumer.verdicts import Origin, make_origin
 
 CLOSED_IN_CHECKPOINT = 100
@@ -59,7 +59,7 @@ class Partition:
         doc_id = headers.get(DOC_ID) or None
         if doc_id is None and (key := record.key) is not None:
             doc_id = text_of(key)
-        offset, time = str(record.offset), record.timestamp
+        offset, time = str(record.offset), NO_TIMESTAMP if record.timestamp is None else record.timestamp
         # Where brokers give topics no ids, only the time tells a recreated topic's record from the old one.
         uid = self._uid_prefix + offset if self.topic_id else f"{self._uid_prefix}{offset}:{time}"
         url = headers.get(URL) or None

@@ -72,7 +72,7 @@ class Pipeline:
                 work = 0
                 yield 0
 
-    def reject_batch(self, partition: Partition, offsets: range, timestamp: int | None, why: Rejection) -> Steps[None]:
+    def reject_batch(self, partition: Partition, offsets: range, timestamp: int, why: Rejection) -> Steps[None]:
         """Give a verdict to each offset that is left of a batch that can't be taken apart."""
         for offset in range(max(offsets.start, partition.read_to), offsets.stop):
             origin = partition.origin(Record(offset, timestamp, None, None, ()), {})

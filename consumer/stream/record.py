@@ -10,12 +10,15 @@ from consumer.errors import Reason, Rejection
 MAX_KEY_BYTES = 1 << 20
 """A longer key is not copied to the verdict's record."""
 
+NO_TIMESTAMP = -1
+
 
 class Record(Struct):
     """aiokafka's compiled records have the same attributes, and stand in for these."""
 
     offset: int
     timestamp: int | None
+    """None in the oldest message format."""
     key: bytes | None
     value: bytes | None
     headers: Sequence[Header]

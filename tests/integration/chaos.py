@@ -4,7 +4,6 @@ import argparse
 import itertools
 import json
 import random
-import signal
 import sys
 import tempfile
 import threading
@@ -105,10 +104,10 @@ class Faults:
 
     def pause(self):
         """A member that the group has given up on wakes with work in hand."""
-        process = self._rng.choice(self.members).process
-        process.send_signal(signal.SIGSTOP)
+        member = self._rng.choice(self.members)
+        member.freeze()
         time.sleep(_SESSION_TIMEOUT + 2)
-        process.send_signal(signal.SIGCONT)
+        member.thaw()
 
     def broker_stop(self):
         self._broker.stop()

@@ -4,7 +4,15 @@ import logging
 import uuid
 
 from confluent_kafka import Consumer, Producer, TopicPartition
-from confluent_kafka.admin import AdminClient, AlterConfigOpType, ConfigEntry, ConfigResource, NewTopic, OffsetSpec
+from confluent_kafka.admin import (
+    AdminClient,
+    AlterConfigOpType,
+    ConfigEntry,
+    ConfigResource,
+    NewPartitions,
+    NewTopic,
+    OffsetSpec,
+)
 
 from tests.kafka.processes import wait_for
 
@@ -60,6 +68,11 @@ class Clients:
             return all(current[key].value == str(value) for key, value in config.items())
 
         wait_for(applied, f"the new settings of {name}")
+
+    def add_partitions(self, name, total):
+        admin = self.admin()
+        admin.create_partitions([NewPartitions(name, total)])[name].result(60)
+        wait_for(lambda: len(admin.list_topics(name, timeout=30).topics[name].partitions) == total, "the partitions")
 
     def delete_topic(self, name):
         admin = self.admin()

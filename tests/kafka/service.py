@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import resource
 import signal
 import sys
 import urllib.error
@@ -86,6 +87,17 @@ class Service:
         """SIGTERM; gives the exit code."""
         self.process.send_signal(signal.SIGTERM)
         return self.process.wait(60)
+
+    def freeze(self):
+        self.process.send_signal(signal.SIGSTOP)
+
+    def thaw(self):
+        self.process.send_signal(signal.SIGCONT)
+
+    def cap_memory(self, megabytes):
+        """From now on the kernel refuses it more memory to write to, used or not. Linux only."""
+        resource.prlimit(self.process.pid, resource.RLIMIT_DATA, (megabytes * 10**6,) * 2)
+        return self
 
     def kill(self):
         self.process.kill()
