@@ -37,3 +37,8 @@ class Rejection(Exception):
         super().__init__(detail)
         self.reason = reason
         self.detail = detail
+
+    def bare(self) -> "Rejection":
+        """Itself, fit to be kept. With its traceback it would hold the frames' buffers in a reference cycle."""
+        self.__traceback__ = self.__context__ = None
+        return self

@@ -175,7 +175,7 @@ class Lane:
                     yield size + partition.unpacking + memory
         except Rejection as why:
             offsets = range(batch.first_offset, batch.next_offset)
-            yield from (size for _ in pipeline.reject_batch(partition, offsets, batch.timestamp, why))
+            yield from (size for _ in pipeline.reject_batch(partition, offsets, batch.timestamp, why.bare()))
         partition.position = batch.next_offset
 
     def _follow(self, news: News) -> None:

@@ -13,7 +13,7 @@ from consumer.stream.outbox import Outbox
 
 log = logging.getLogger(__name__)
 
-_MAX_OUTBOX_BYTES = 8 << 20
+_MAX_OUTBOX_BYTES = 4 << 20
 _LINGER = 0.005  # seconds between deliveries while one fetch is being judged, since each has a fixed cost
 
 
@@ -26,7 +26,8 @@ class Publisher:
         self.outbox = Outbox(quarantine=topics.quarantine_topic is not None)
         self._work = asyncio.Event()
         self._waiters: list[asyncio.Event] = []
-        self._taken = asyncio.Event()
+        self._lighter = asyncio.Event()
+        self._delivering = 0
         self._taken_at = 0.0
 
     async def run(self) -> None:
@@ -34,8 +35,9 @@ class Publisher:
             await self._work.wait()
             self._work.clear()
             waiters, self._waiters = self._waiters, []
+            self._delivering = self.outbox.memory
             mail, self._taken_at = self.outbox.take(), time.monotonic()
-            self._taken.set()
+            self._lighter.set()
             if mail.verdicts:
                 await self.sender.deliver(self._topics.output_topic, mail.verdicts)
             if mail.quarantined and self._topics.quarantine_topic:
@@ -46,6 +48,8 @@ class Publisher:
                 self._health.publishing = True
                 log.info("publishing works again")
             del mail
+            self._delivering = 0
+            self._lighter.set()
             for waiter in waiters:
                 waiter.set()
 
@@ -55,12 +59,13 @@ class Publisher:
             self._work.set()
         await asyncio.sleep(0)
         while self.full:
-            self._taken.clear()
-            await self._taken.wait()
+            self._lighter.clear()
+            await self._lighter.wait()
 
     @property
     def full(self) -> bool:
-        return self.outbox.memory > _MAX_OUTBOX_BYTES
+        """Also while a large quarantine copy is on its way, as that has the memory of the record it came from."""
+        return self.outbox.memory > _MAX_OUTBOX_BYTES or self._delivering > 2 * _MAX_OUTBOX_BYTES
 
     async def flush(self) -> None:
         """Return once the broker has all that was put in the outbox before this call."""

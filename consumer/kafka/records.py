@@ -116,13 +116,13 @@ class _Reader:
         try:
             self._check_value(size)
         except Rejection as why:
-            fault = why
+            fault = why.bare()
         value = yield from self._field(size, 0 if fault else size)
         headers: list[Header] = []
         try:
             yield from self._headers(headers)
         except Rejection as why:
-            fault = why
+            fault = why.bare()
         if (rest := end - self._taken) < 0:
             raise CorruptBatch
         if rest:

@@ -54,13 +54,14 @@ class Assembler:
                 attempt = self._continue(partition, name, record, chunk, its_checksum)
             if attempt is None:
                 return
-            self._waiting.call_in((partition, name))
+            self._waiting.leave((partition, name))
             first_offset, limited = partition.unfinished[name].offset, self._budget.limited
             yield from limited(attempt.feed(value_of(record), its_checksum), partition, first_offset)
             if chunk.last:
                 verdict = yield from limited(attempt.reading.close(attempt.origin), partition, first_offset)
                 partition.failures = 0
-                self._close(partition, name, verdict, whole=record if chunk.number == 0 else None)
+                whole = None if chunk.number else (yield from self._budget.to_copy(verdict, record))
+                self._close(partition, name, verdict, whole)
                 return
         except Exception as error:
             why = self._budget.rejection(error, partition)
@@ -90,8 +91,8 @@ class Assembler:
 
     def forget(self, partition: Partition) -> None:
         """Leave a partition's unfinished documents to its next owner."""
-        for name, attempt in partition.unfinished.items():
-            self._waiting.leave((partition, name), attempt.memory)
+        for name in partition.unfinished:
+            self._waiting.leave((partition, name))
         self._room_for_closed = min(self._max_closed, self._room_for_closed + len(partition.closed))
 
     def _start(
@@ -172,7 +173,8 @@ class Assembler:
         nothing_followed = attempt.next_number == 1 and why.reason in (Reason.SUPERSEDED, Reason.CHUNK_TIMEOUT)
         if nothing_followed and checksum_at(partition.closed.get(name, b""), 0) == attempt.checksums:
             # It was no new document, but a late repeat of a judged one's first chunk.
-            self._waiting.leave((partition, name), partition.unfinished.pop(name).memory)
+            del partition.unfinished[name]
+            self._waiting.leave((partition, name))
             self._outbox.ignored_chunks += 1
         else:
             self._close(partition, name, self._judge.reject(attempt.origin, why))
@@ -180,7 +182,8 @@ class Assembler:
     def _close(self, partition: Partition, name: bytes, verdict: Final, whole: Record | None = None) -> None:
         attempt = partition.unfinished[name]
         self._outbox.add(verdict, attempt.key, partition.number, whole)
-        self._waiting.leave((partition, name), partition.unfinished.pop(name).memory)
+        del partition.unfinished[name]
+        self._waiting.leave((partition, name))
         self._remember(partition, name, bytes(attempt.checksums[:_CHECKSUMS_KEPT]) if type(verdict) is Judged else b"")
 
     def _remember(self, partition: Partition, name: bytes, checksums: bytes) -> None:

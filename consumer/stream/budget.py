@@ -8,8 +8,11 @@ from typing import TypeVar
 from consumer.documents.steps import Steps
 from consumer.errors import Reason, Rejection, UserError
 from consumer.settings import MIB, Chunking, Limits
+from consumer.stream.outbox import Outbox
 from consumer.stream.partition import Partition
+from consumer.stream.record import Record
 from consumer.stream.waiting import WaitingRoom
+from consumer.verdicts import Final
 
 log = logging.getLogger(__name__)
 
@@ -20,16 +23,27 @@ _RESERVE = 10 * MIB
 
 
 class Budget:
-    def __init__(self, limits: Limits, chunking: Chunking, waiting: WaitingRoom) -> None:
+    def __init__(self, limits: Limits, chunking: Chunking, waiting: WaitingRoom, outbox: Outbox) -> None:
         self.limits = limits
         self._memory = max(chunking.max_unfinished_bytes, limits.max_batch_bytes) + _RESERVE
         self._waiting = waiting
+        self._outbox = outbox
 
     def check_memory(self, size: int) -> None:
         """Raise `Rejection` unless the work on one record may hold so many bytes."""
-        if size > (room := self._memory - self._waiting.memory):
-            detail = f"unpacking the record needs more than the {room >> 20} MiB that --max-unfinished-bytes has left"
+        if size > self._room:
+            detail = f"the record needs more than the {self._room >> 20} MiB that --max-unfinished-bytes has left"
             raise Rejection(Reason.MEMORY_LIMIT, detail)
+
+    def to_copy(self, verdict: Final, record: Record) -> Steps[Record | None]:
+        """The record, once there is memory for its quarantine copy; None if it must do with a pointer."""
+        if memory := self._outbox.memory_to_copy(verdict, record):
+            yield memory
+        return record if memory <= self._room else None
+
+    @property
+    def _room(self) -> int:
+        return self._memory - self._waiting.memory
 
     def limited(self, steps: Steps[T], partition: Partition, first_offset: int) -> Steps[T]:
         """The same steps, charged to the document that starts at that offset. Raises `Rejection` at a limit."""
@@ -51,7 +65,7 @@ class Budget:
     def rejection(self, error: Exception, partition: Partition) -> Rejection:
         """A bug that one document meets costs only that document. One that all meet raises `UserError`."""
         if isinstance(error, Rejection):
-            return error
+            return error.bare()
         # The exception's message is left out, as it may quote the document.
         name = type(error).__name__
         stack = "".join(traceback.format_tb(error.__traceback__))

@@ -10,7 +10,9 @@ from consumer.verdicts import Early, Final, Judged, Rejected, encode
 Message = tuple[bytes | None, bytes | None, Sequence[Header], int, Early | Final]
 """Key, value and headers; the input partition, which places a message without a key; and the verdict."""
 
+_QUARANTINED = ("garbled", "rejected")
 _MAX_COPY_BYTES = 8 << 20
+_COPIES_ON_THE_WAY = 5  # aiokafka's, of a message that it sends
 _LONG_KEY_BYTES = 1024
 _MESSAGE_BYTES = 1000  # a verdict's Python objects
 _HEADER_BYTES = 150  # a header's
@@ -50,8 +52,20 @@ class Outbox:
             self._judged.append(verdict)
         else:
             self._rejected.append(verdict)
-        if self._quarantine and verdict.status in ("garbled", "rejected"):
-            self._add_copy((message[0], None, [(VERDICT, message[1])], lane, verdict), whole)
+        if self._quarantine and verdict.status in _QUARANTINED:
+            copy: Message = message[0], None, [(VERDICT, message[1])], lane, verdict
+            if whole and (memory := self.memory_to_copy(verdict, whole)):
+                self._quarantined.append((copy[0], whole.value, [*whole.headers, *copy[2]], lane, verdict))
+                self.memory += memory
+            else:
+                self._quarantined.append(as_pointer(copy))
+
+    def memory_to_copy(self, verdict: Final, whole: Record) -> int:
+        """What publishing the record's quarantine copy takes; 0 if it gets none."""
+        if not self._quarantine or verdict.status not in _QUARANTINED or isinstance(whole, Abridged):
+            return 0
+        size = len(whole.value or b"") + sum(_HEADER_BYTES + len(name) + len(v or b"") for name, v in whole.headers)
+        return 0 if size > _MAX_COPY_BYTES else _MESSAGE_BYTES + _COPIES_ON_THE_WAY * size
 
     def publish(self, verdict: Early | Final, key: bytes | None, lane: int) -> Message:
         """Only put a verdict on the output topic, which is all that an early one needs."""
@@ -67,18 +81,6 @@ class Outbox:
         mail = Mail(self._verdicts, self._quarantined, self._judged, self._rejected, self.ignored_chunks)
         self._empty()
         return mail
-
-    def _add_copy(self, bare: Message, whole: Record | None) -> None:
-        key, _, verdict_header, lane, verdict = bare
-        if whole is None or isinstance(whole, Abridged) or (size := _memory_of(whole)) > _MAX_COPY_BYTES:
-            self._quarantined.append(as_pointer(bare))
-        else:
-            self._quarantined.append((key, whole.value, [*whole.headers, *verdict_header], lane, verdict))
-            self.memory += size
-
-
-def _memory_of(record: Record) -> int:
-    return len(record.value or b"") + sum(_HEADER_BYTES + len(name) + len(v or b"") for name, v in record.headers)
 
 
 def as_pointer(copy: Message) -> Message:

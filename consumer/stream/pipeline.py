@@ -38,7 +38,7 @@ class Pipeline:
         self._format = format
         self._outbox = outbox
         self.waiting = WaitingRoom(chunking)
-        self.budget = Budget(limits, chunking, self.waiting)
+        self.budget = Budget(limits, chunking, self.waiting, outbox)
         self.assembler = Assembler(judge, format, self.waiting, self.budget, outbox)
 
     def process(self, partition: Partition, records: Iterable[Record]) -> Steps[None]:
@@ -56,12 +56,14 @@ class Pipeline:
             elif offset < replay_to:
                 pass
             elif value is None or size > max_plain or CONTENT_ENCODING in headers:
-                yield from self._wrapped(partition, record, headers)
+                verdict = yield from self._wrapped(partition, record, headers)
+                add(verdict, record.key, lane, (yield from self.budget.to_copy(verdict, record)))
+                partition.spent.pop(offset, None)
                 work = STEP  # its last step may have been long
             else:
                 origin = partition.origin(record, headers)
                 try:
-                    verdict: Final = judge.plain(origin, value, headers.get(CONTENT_TYPE))
+                    verdict = judge.plain(origin, value, headers.get(CONTENT_TYPE))
                     partition.failures = 0
                 except Exception as error:
                     verdict = judge.reject(origin, self.budget.rejection(error, partition))
@@ -91,11 +93,12 @@ class Pipeline:
         except Rejection as why:
             if record.offset >= partition.replay_to:
                 verdict = self._judge.reject(partition.origin(record, headers), why)
-                self._outbox.add(verdict, record.key, partition.number, record)
+                whole = yield from self.budget.to_copy(verdict, record)
+                self._outbox.add(verdict, record.key, partition.number, whole)
         else:
             yield from self.assembler.add(partition, record, headers, chunk)
 
-    def _wrapped(self, partition: Partition, record: Record, headers: dict[str, str]) -> Steps[None]:
+    def _wrapped(self, partition: Partition, record: Record, headers: dict[str, str]) -> Steps[Final]:
         """A document in one record that is large, compressed, or inside JSON or WARC."""
         origin, limited = None, self.budget.limited
         try:
@@ -108,5 +111,4 @@ class Pipeline:
         except Exception as error:
             why = self.budget.rejection(error, partition)
             verdict = self._judge.reject(origin or partition.origin(record, headers), why)
-        partition.spent.pop(record.offset, None)
-        self._outbox.add(verdict, record.key, partition.number, record)
+        return verdict

@@ -1,17 +1,13 @@
 """The limits on unfinished documents: how many, how much memory, and how long."""
 
-import ctypes
 from collections import OrderedDict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from consumer.errors import Reason, Rejection
 from consumer.settings import Chunking
+from consumer.stream.heap import make_room_for
 from consumer.stream.partition import MAX_TICK, Partition
-
-# glibc keeps the small blocks of finished documents, though a decompressor's large window can't use them.
-_give_back_free_memory = getattr(ctypes.pythonapi, "malloc_trim", lambda pad: None)
-_GIVE_BACK_BYTES = 16 << 20
 
 Name = tuple[Partition, bytes]
 
@@ -30,40 +26,33 @@ class WaitingRoom:
     def __init__(self, limits: Chunking) -> None:
         self.limits = limits
         self._waits: OrderedDict[Name, _Wait] = OrderedDict()
-        self.memory = self._freed = 0
+        self.memory = 0
 
     def __len__(self) -> int:
         return len(self._waits)
 
     def enter(self, name: Name, memory: int) -> None:
         """Begin the wait for a document's next chunk."""
-        self.call_in(name)
+        self.leave(name)
         self._waits[name] = _Wait(name[0].clock + MAX_TICK, memory)  # the clock may be a tick behind
         self.memory += memory
+        make_room_for(memory)
 
-    def call_in(self, name: Name) -> None:
-        """End the wait, as the chunk has come. Nothing rejects a document from here while its chunk is being read."""
+    def leave(self, name: Name) -> None:
+        """Also while its chunk is being read, so that nothing rejects the document in the middle of that."""
         if wait := self._waits.pop(name, None):
             self.memory -= wait.memory
-
-    def leave(self, name: Name, memory: int) -> None:
-        """The document is over, and frees so much memory."""
-        self.call_in(name)
-        self._freed += memory
-        if self._freed > _GIVE_BACK_BYTES:
-            self._freed = 0
-            _give_back_free_memory(ctypes.c_size_t(0))
 
     def overflow(self) -> Iterator[tuple[Name, Rejection]]:
         """Documents to reject until the limits hold. The longest silent go first, being the likeliest abandoned."""
         count, memory = self.limits.max_unfinished, self.limits.max_unfinished_bytes
         while len(self) > count:
-            self.call_in(name := next(iter(self._waits)))
+            self.leave(name := next(iter(self._waits)))
             yield name, Rejection(Reason.TOO_MANY_UNFINISHED, f"unfinished documents passed --max-unfinished ({count})")
         while self.memory > memory:
             # But one document with a huge window must not push out thousands of light ones.
             heavy = max(wait.memory for wait in self._waits.values()) // 2
-            self.call_in(name := next(name for name, wait in self._waits.items() if wait.memory >= heavy))
+            self.leave(name := next(name for name, wait in self._waits.items() if wait.memory >= heavy))
             detail = f"unfinished documents passed --max-unfinished-bytes ({memory} bytes)"
             yield name, Rejection(Reason.UNFINISHED_TOO_LARGE, detail)
 

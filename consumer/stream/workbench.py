@@ -7,6 +7,7 @@ holds the most stands outside the share and may always go on, so waiting always 
 from collections.abc import Hashable
 
 from consumer.settings import MIB
+from consumer.stream.heap import make_room_for
 
 _LIGHT = 2 * MIB  # the largest batch that a broker takes by default, and a decompressor for it
 _LIGHT_SHARE, _HEAVY_SHARE = 8 * MIB, 4 * MIB
@@ -26,6 +27,7 @@ class Workbench:
             if held < most and sum(rivals) + min(size - most, 0) > (_LIGHT_SHARE if light else _HEAVY_SHARE):
                 return False
         self._held[worker] = size
+        make_room_for(size)
         return True
 
     def release(self, worker: Hashable) -> None:
