@@ -21,19 +21,15 @@ Header = tuple[str, bytes | None]
 
 MAX_TEXT_BYTES = 32 << 10
 """As much as a verdict can keep of any header: 8,192 characters of four bytes."""
+TEXT = slice(MAX_TEXT_BYTES)
 
 
 def read_headers(headers: Iterable[Header]) -> dict[str, str]:
-    """Headers as text, by lower-case name. The last of a name counts."""
+    """Headers as text, by lower-case name. The last of a name counts, and bytes that are not UTF-8 become `\\xNN`."""
     found = {}
     for name, value in headers:
-        found[name.lower()] = text_of(value) if value else ""
+        found[name.lower()] = value[TEXT].decode("utf-8", "backslashreplace") if value else ""
     return found
-
-
-def text_of(value: bytes) -> str:
-    """The start of a header's value or of a key. Bytes that are not UTF-8 become `\\xNN`."""
-    return value[:MAX_TEXT_BYTES].decode("utf-8", "backslashreplace")
 
 
 class Chunk(NamedTuple):

@@ -34,7 +34,7 @@ try:
     from aiokafka.protocol.offset import OffsetRequest
     from aiokafka.record.default_records import DefaultRecordBatch
     from aiokafka.record.memory_records import MemoryRecords
-    from aiokafka.record.util import calc_crc32c, decode_varint
+    from aiokafka.record.util import decode_varint
 except ImportError as error:
     raise _unsupported(f"a name ({error.msg.partition(' (')[0]})") from None
 
@@ -49,7 +49,6 @@ __all__ = [
     "OffsetRequest",
     "RequestStruct",
     "Response",
-    "calc_crc32c",
     "check_hooks",
     "client_of",
     "collect_hosts",

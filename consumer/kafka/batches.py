@@ -6,9 +6,10 @@ The layout is that of https://kafka.apache.org/documentation/#recordbatch.
 import struct
 from collections.abc import Iterator
 
+import google_crc32c
 from msgspec import Struct
 
-from consumer.kafka.adapter import DefaultRecordBatch, MemoryRecords, calc_crc32c
+from consumer.kafka.adapter import DefaultRecordBatch, MemoryRecords
 from consumer.kafka.protocol import Answer, Question
 from consumer.stream.epochs import UNKNOWN
 from consumer.stream.record import NO_TIMESTAMP
@@ -47,13 +48,13 @@ def batches_in(answer: Answer, question: Question) -> Iterator[Batch]:
         end = at + _FRAME_BYTES + length
         if not at + (HEADER_BYTES if magic >= 2 else _FRAME.size) <= end <= len(data):
             return
-        own, at = data[at:end], end
+        own, at = bytes(data[at:end]), end
         if magic < 2:  # its offset is that of its last record
             intact = MemoryRecords(own).next_batch().validate_crc()
             batch = Batch(after, after_epoch, after, offset + 1, UNKNOWN, NO_TIMESTAMP, own, intact, legacy=True)
         else:
             epoch, crc, attributes, last, _, timestamp, producer, count = _HEADER.unpack_from(own)
-            intact = crc == calc_crc32c(memoryview(own)[ATTRIBUTES_AT:])
+            intact = crc == google_crc32c.value(memoryview(own)[ATTRIBUTES_AT:])
             batch = Batch(after, after_epoch, offset, offset + last + 1, epoch, timestamp, own, intact)
             if intact and attributes & _TRANSACTIONAL:
                 while aborts and aborts[-1][1] < batch.next_offset:

@@ -6,7 +6,7 @@ The layouts are those of https://kafka.apache.org/protocol.
 
 import base64
 from collections.abc import Collection, Iterator, Mapping
-from io import BytesIO
+from io import SEEK_CUR, BytesIO
 from typing import Any, NamedTuple
 
 from aiokafka import TopicPartition, errors
@@ -52,7 +52,7 @@ class Answer(NamedTuple):
     """Where committed records end."""
     aborted: list[tuple[int, int]]
     """Each aborted transaction's producer and first offset."""
-    data: bytes
+    data: bytes | memoryview
     diverging: tuple[int, int] | None
     """If the log does not agree: the last epoch that it may share with us, and where that ends."""
 
@@ -72,6 +72,18 @@ class _TopicId:
         return base64.urlsafe_b64encode(id).decode().rstrip("=") if any(id) else ""
 
     repr = staticmethod(str)
+
+
+class _Records:
+    """As a view of the response, since each batch is copied out anyway."""
+
+    @staticmethod
+    def decode(data: BytesIO) -> memoryview:
+        size = max(wire.UnsignedVarInt32.decode(data) - 1, 0)
+        end = data.seek(size, SEEK_CUR)
+        return memoryview(data.getvalue())[end - size : end]
+
+    repr = staticmethod(len)
 
 
 _TEXT, _INT, _LONG = wire.CompactString("utf-8"), wire.Int32, wire.Int64
@@ -132,7 +144,7 @@ def _fetch_api(version: int, topic: Any) -> Any:
         log_start=_LONG,
         aborted=_list(producer=_LONG, first_offset=_LONG),
         preferred_replica=_INT,
-        records=wire.CompactBytes,
+        records=_Records,
     )
     request = _struct(
         replica=_INT,

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from aiokafka import errors
 
+from consumer.documents.codings import PIECE
 from consumer.documents.headers import MAX_TEXT_BYTES, Header
 from consumer.errors import Reason, Rejection
 from consumer.kafka.adapter import DefaultRecordBatch, MemoryRecords, decode_varint
@@ -63,6 +64,15 @@ def _small_records(batch: bytes, budget: Budget) -> Iterator[Record]:
         raise Rejection(Reason.UNREADABLE_RECORD, _UNREADABLE) from None
 
 
+def _value_size(record: bytes, at: int) -> int:
+    """From the start of a record, whose length ends at `at`; 0 if its key hides it."""
+    _, at = decode_varint(record, at + 1)
+    _, at = decode_varint(record, at)
+    key_size, at = decode_varint(record, at)
+    at += max(key_size, 0)
+    return int(decode_varint(record, at)[0]) if at < len(record) - _LONGEST_NUMBER else 0
+
+
 class _Reader:
     def __init__(self, batch: bytes, budget: Budget) -> None:
         self._budget = budget
@@ -94,15 +104,18 @@ class _Reader:
             left -= count or 1
 
     def _small_ones(self, most: int) -> tuple[int, int]:
-        """The size and number of the records that come next and fit one run."""
+        """The size and number of the records that come next and make one run."""
         ahead, size, count = self._peek(_RUN_BYTES), 0, 0
-        padded = bytes(ahead[:_RUN_BYTES]) + bytes(_LONGEST_NUMBER)  # the compiled decoder checks no bounds
-        limit = len(padded) - _LONGEST_NUMBER
+        limit = min(len(ahead), _RUN_BYTES)
+        start = b"".join((ahead[:limit], bytes(_LONGEST_NUMBER)))  # the compiled decoder checks no bounds
         while count < most:
-            length, start = decode_varint(padded, size)
-            if length <= 0 or start + length > limit:
+            length, at = decode_varint(start, size)
+            if length <= 0 or at + length > limit:
                 break
-            size, count = start + length, count + 1
+            size, count = at + length, count + 1
+        # A page is small but for its value, which is one object however long it is.
+        if not count and limit == _RUN_BYTES and limit < (size := at + length) <= PIECE:
+            count = size - _value_size(start, at) < _RUN_BYTES and len(self._peek(size)) >= size
         return size, count
 
     def _record(self) -> Generator[Run, None, Record]:

@@ -2,7 +2,7 @@
 
 import logging
 import traceback
-from time import thread_time
+from time import monotonic, thread_time
 from typing import TypeVar
 
 from consumer.documents.steps import Steps
@@ -20,6 +20,7 @@ T = TypeVar("T")
 
 # Always free for one record, whatever unfinished documents hold. HTTP allows zstd a window of 8 MiB (RFC 9659).
 _RESERVE = 10 * MIB
+_QUICK = 0.0003  # seconds of steps that are taken as one, since a pause costs a tenth of a usual step
 
 
 class Budget:
@@ -48,10 +49,12 @@ class Budget:
     def limited(self, steps: Steps[T], partition: Partition, first_offset: int) -> Steps[T]:
         """The same steps, charged to the document that starts at that offset. Raises `Rejection` at a limit."""
         limit, spent = self.limits.max_cpu_seconds, partition.spent.get(first_offset, 0.0)
+        granted = 0
         while spent <= limit:
-            began = thread_time()
+            began, pause_at = thread_time(), monotonic() + _QUICK
             try:
-                memory = next(steps)
+                while (memory := next(steps)) <= granted and monotonic() < pause_at:
+                    pass
             except StopIteration as done:
                 result: T = done.value
                 return result
@@ -59,7 +62,7 @@ class Budget:
                 partition.spent[first_offset] = spent = spent + thread_time() - began
             if memory + partition.unpacking > _RESERVE:
                 self.check_memory(memory + partition.unpacking)
-            yield memory
+            yield (granted := memory)
         raise Rejection(Reason.CPU_LIMIT, f"judging the document took more than --max-cpu-seconds ({limit:g} s)")
 
     def rejection(self, error: Exception, partition: Partition) -> Rejection:

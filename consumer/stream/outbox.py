@@ -10,6 +10,7 @@ from consumer.verdicts import Early, Final, Judged, Rejected, encode
 Message = tuple[bytes | None, bytes | None, Sequence[Header], int, Early | Final]
 """Key, value and headers; the input partition, which places a message without a key; and the verdict."""
 
+_NO_HEADERS: list[Header] = []
 _QUARANTINED = ("garbled", "rejected")
 _MAX_COPY_BYTES = 8 << 20
 _COPIES_ON_THE_WAY = 5  # aiokafka's, of a message that it sends
@@ -70,7 +71,7 @@ class Outbox:
     def publish(self, verdict: Early | Final, key: bytes | None, lane: int) -> Message:
         """Only put a verdict on the output topic, which is all that an early one needs."""
         value, key_size = encode(verdict), len(key) if key else 0
-        message: Message = key, value, [], lane, verdict
+        message: Message = key, value, _NO_HEADERS, lane, verdict
         if key_size > MAX_KEY_BYTES:
             message = keyed_by_uid(message)
         self._verdicts.append(message)

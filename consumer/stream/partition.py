@@ -6,7 +6,7 @@ from itertools import islice
 
 from msgspec import structs
 
-from consumer.documents.headers import DOC_ID, SOURCE, URL, text_of
+from consumer.documents.headers import DOC_ID, SOURCE, TEXT, URL
 from consumer.stream import epochs
 from consumer.stream.attempt import Attempt
 from consumer.stream.checkpoint import Checkpoint
@@ -58,7 +58,7 @@ class Partition:
     def origin(self, record: Record, headers: dict[str, str]) -> Origin:
         doc_id = headers.get(DOC_ID) or None
         if doc_id is None and (key := record.key) is not None:
-            doc_id = text_of(key)
+            doc_id = key[TEXT].decode("utf-8", "backslashreplace")
         offset, time = str(record.offset), NO_TIMESTAMP if record.timestamp is None else record.timestamp
         # Where brokers give topics no ids, only the time tells a recreated topic's record from the old one.
         uid = self._uid_prefix + offset if self.topic_id else f"{self._uid_prefix}{offset}:{time}"

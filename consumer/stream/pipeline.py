@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from consumer.documents.formats import read_document
+from consumer.documents.formats import read_document, read_raw
 from consumer.documents.headers import (
     CHUNK_INDEX,
     CHUNK_LAST,
@@ -102,10 +102,14 @@ class Pipeline:
         """A document in one record that is large, compressed, or inside JSON or WARC."""
         origin, limited = None, self.budget.limited
         try:
-            unwrapping = read_document(value_of(record), headers, self._format, self._judge.max_bytes)
-            document = yield from limited(unwrapping, partition, record.offset)
-            inner = {DOC_ID: document.doc_id, SOURCE: document.source, URL: document.url}
-            origin = partition.origin(record, {name: headers.get(name) or text or "" for name, text in inner.items()})
+            if self._format.input_format == "raw":
+                document = read_raw(value_of(record), headers)
+            else:
+                unwrapping = read_document(value_of(record), headers, self._format, self._judge.max_bytes)
+                document = yield from limited(unwrapping, partition, record.offset)
+                inner = {DOC_ID: document.doc_id, SOURCE: document.source, URL: document.url}
+                headers = {name: headers.get(name) or text or "" for name, text in inner.items()}
+            origin = partition.origin(record, headers)
             verdict: Final = yield from limited(self._judge.steps(origin, document), partition, record.offset)
             partition.failures = 0
         except Exception as error:
