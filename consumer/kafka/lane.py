@@ -19,7 +19,7 @@ from consumer.kafka.adapter import Commit
 from consumer.kafka.batches import Batch
 from consumer.kafka.protocol import Leader, Question
 from consumer.kafka.records import runs_in
-from consumer.monitoring.metrics import Metrics
+from consumer.monitoring.metrics import Metrics, Reset
 from consumer.stream import epochs
 from consumer.stream.checkpoint import Checkpoint
 from consumer.stream.partition import Partition
@@ -204,11 +204,11 @@ class Lane:
         else:
             self._pipeline.rewind(self.partition, offset)
 
-    def _restart(self, offset: int, reason: str, problem: str) -> None:
+    def _restart(self, offset: int, reason: Reset, problem: str) -> None:
         self._pipeline.rewind(self.partition, offset)
-        self._metrics.resets[self.partition.topic, reason] += 1
+        self._metrics.reset(self.partition.topic, reason)
         self._complain(problem)
 
     def _complain(self, problem: str) -> None:
         where = f"{self.tp.topic}:{self.tp.partition}"
-        log.error("%s: %s", where, problem, extra={"about": (where, problem)})
+        log.error("%s: %s", where, problem, extra={"about": where})

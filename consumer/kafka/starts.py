@@ -40,7 +40,7 @@ class Starts:
         if surveyed != leader.topic_id:
             # All its records came while this process ran, so even --start-from latest means them.
             if surveyed is not None:
-                self._metrics.resets[tp.topic, "recreated"] += 1
+                self._metrics.reset(tp.topic, "recreated")
                 problem = "the topic was deleted and made again, so it is judged from its start"
                 log.error("%s: %s", where, problem, extra={"about": where})
             self._topic_ids[tp] = leader.topic_id
@@ -49,7 +49,7 @@ class Starts:
         self._metrics.skipped[tp.topic] += start - log_start
         outcome = f"it starts at offset {start}, passing over {start - log_start} records"
         if self._has_run_before and log_end:
-            self._metrics.resets[tp.topic, "no_commit"] += 1
+            self._metrics.reset(tp.topic, "no_commit")
             cause = "the group's offsets may have expired, or the group or the topic is new"
             message = "%s has no committed offset, though there are verdicts already: %s; %s"
             log.warning(message, where, cause, outcome, extra={"about": where})

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from importlib.metadata import version
 from operator import attrgetter
+from typing import Literal, get_args
 
 from prometheus_client.core import Metric
 from prometheus_client.registry import Collector
@@ -19,6 +20,8 @@ from consumer.settings import Settings
 from consumer.stream.outbox import Mail
 
 log = logging.getLogger(__name__)
+
+Reset = Literal["truncated", "recreated", "no_commit"]
 
 _SECONDS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 300, 1800)
 _OUTCOME = attrgetter("status", "encoding", "language", "stage")
@@ -43,7 +46,8 @@ class Metrics(Collector):
         self.errors = Counter(dict.fromkeys(("broker", "fetch", "publish", "commit", "offset_out_of_range"), 0))
         self.lost: Counter[str] = Counter()
         self.skipped: Counter[str] = Counter()
-        self.resets: Counter[tuple[str, str]] = Counter()
+        self._resets: Counter[tuple[str, str]] = Counter()
+        self._reset_times: dict[tuple[str, str], float] = {}
         self._add_topics(settings.topics.inputs)
         self._rejections = Counter(dict.fromkeys(Reason, 0))
         self._documents: Counter[tuple[str, str | None, str | None]] = Counter({("rejected", None, None): 0})
@@ -69,7 +73,11 @@ class Metrics(Collector):
         for topic in topics:
             self.lost[topic] += 0
             self.skipped[topic] += 0
-            self.resets.update({(topic, reason): 0 for reason in ("truncated", "recreated", "no_commit")})
+            self._resets.update({(topic, reason): 0 for reason in get_args(Reset)})
+
+    def reset(self, topic: str, reason: Reset) -> None:
+        self._resets[topic, reason] += 1
+        self._reset_times[topic, reason] = time.time()
 
     def count(self, mail: Mail, publish_seconds: float) -> None:
         judged, now = mail.judged, int(time.time() * 1000)
@@ -120,7 +128,9 @@ class Metrics(Collector):
         yield gauge("position_offset", "Offset of the next record to judge.", progress.position, *place)
         yield counter("lost_records", "Offsets that Kafka deleted before they were judged.", self.lost, "topic")
         yield counter("skipped_records", "Offsets that --start-from latest passed over.", self.skipped, "topic")
-        yield counter("resets", "Partitions that could not go on from where they were.", self.resets, "topic", "reason")
+        why = "topic", "reason"
+        yield counter("resets", "Partitions that could not go on from where they were.", self._resets, *why)
+        yield gauge("reset_timestamp_seconds", "When that last happened.", self._reset_times, *why)
         yield counter("rebalances", "Assignments that this process has had.", self.rebalances)
         yield counter("errors", "Failed calls to Kafka.", self.errors, "kind")
         yield from self._feeds.collect()

@@ -221,3 +221,14 @@ groups:
         annotations:
           summary: Kafka deleted about {{ printf "%.0f" $value }} records of {{ $labels.topic }} before hanenc read them
           runbook_url: docs/runbook.md#hanencrecordslost
+
+      - alert: HanencPartitionReset
+        expr: |
+          time() - max by (namespace, job, topic, reason) (
+            max_over_time(hanenc_reset_timestamp_seconds{job="hanenc"}[1h])
+          ) < 3600
+        labels:
+          severity: warning
+        annotations:
+          summary: hanenc could not go on from where it was in {{ $labels.topic }} ({{ $labels.reason }})
+          runbook_url: docs/runbook.md#hanencpartitionreset

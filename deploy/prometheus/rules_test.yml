@@ -263,3 +263,20 @@ tests:
             exp_annotations:
               summary: Kafka deleted about 20 records of documents before hanenc read them
               runbook_url: docs/runbook.md#hanencrecordslost
+
+  - name: a log is cut at 10m, and the process that saw it is gone by 20m
+    interval: 1m
+    input_series:
+      - series: hanenc_reset_timestamp_seconds{job="hanenc",instance="a",topic="documents",reason="truncated"}
+        values: _x10 600x9 stale
+    alert_rule_test:
+      - {eval_time: 9m, alertname: HanencPartitionReset}
+      - eval_time: 10m
+        alertname: HanencPartitionReset
+        exp_alerts: &reset
+          - exp_labels: {job: hanenc, severity: warning, topic: documents, reason: truncated}
+            exp_annotations:
+              summary: hanenc could not go on from where it was in documents (truncated)
+              runbook_url: docs/runbook.md#hanencpartitionreset
+      - {eval_time: 69m, alertname: HanencPartitionReset, exp_alerts: *reset}
+      - {eval_time: 70m, alertname: HanencPartitionReset}
