@@ -33,9 +33,7 @@ def read_envelope(value: bytes, format: Format) -> Steps[Document]:
 
 
 def _broken(error: Exception) -> Rejection:
-    if isinstance(error, UnicodeDecodeError):
-        return Rejection(Reason.BAD_ENVELOPE, "the JSON is not UTF-8")
-    return Rejection(Reason.BAD_ENVELOPE, f"the value is not a JSON object: {error}")
+    return Rejection(Reason.BAD_ENVELOPE, f"the value is not a JSON object in UTF-8: {error}")
 
 
 def _document(fields: dict[str, Raw], format: Format) -> Document:

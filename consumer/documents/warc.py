@@ -4,7 +4,7 @@ import io
 import logging
 import re
 from collections.abc import Iterator
-from functools import partial
+from functools import cache, partial
 from typing import IO, Any
 
 from warcio.exceptions import ArchiveLoadFailed
@@ -21,10 +21,13 @@ DOCUMENT_TYPES = ("response", "resource", "conversion")
 
 _MAX_HEADER_BYTES = 1 << 20
 _MAX_STEPS_FOR_A_PIECE = 16  # data that does not compress at all takes four
-_LOADER = ArcWarcRecordLoader(verify_http=False)
 _HTTP_CHUNK_SIZE = re.compile(rb"([0-9A-Fa-f]{1,15})[ \t]*(?:;.*)?\r?\n")
 
-logging.getLogger("warcio").setLevel(logging.CRITICAL)  # its warnings quote the input
+
+@cache
+def record_loader() -> ArcWarcRecordLoader:
+    logging.getLogger("warcio").setLevel(logging.CRITICAL)  # its warnings quote the input
+    return ArcWarcRecordLoader(verify_http=False)
 
 
 def document_of(record: ArcWarcRecord) -> Document:
@@ -65,7 +68,7 @@ def read_warc(value: bytes, max_bytes: int) -> Document:
     unzipped = _Unzipped(value, max_bytes + _MAX_HEADER_BYTES)
     stream = io.BufferedReader(unzipped)
     try:
-        record = _LOADER.parse_record_stream(stream, known_format="warc")
+        record = record_loader().parse_record_stream(stream, known_format="warc")
     except (ArchiveLoadFailed, EOFError):
         raise Rejection(Reason.BAD_WARC, "the value does not start with a WARC record") from None
     except AttributeError:  # how warcio meets a response without a URI

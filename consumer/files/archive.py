@@ -4,11 +4,11 @@ import io
 from collections.abc import Iterator
 
 from warcio.exceptions import ArchiveLoadFailed
-from warcio.recordloader import ArcWarcRecord, ArcWarcRecordLoader
+from warcio.recordloader import ArcWarcRecord
 
 from consumer.documents.decompress import PIECE
 from consumer.documents.document import Document
-from consumer.documents.warc import DOCUMENT_TYPES, document_of
+from consumer.documents.warc import DOCUMENT_TYPES, document_of, record_loader
 
 _MAX_HEADER_BYTES = 1 << 20
 
@@ -32,7 +32,7 @@ class _Stream:
 
 def documents_in_archive(file: io.BufferedIOBase) -> Iterator[Document]:
     """Each body can be read until the next document is asked for. Raises OSError where the archive is damaged."""
-    loader, stream = ArcWarcRecordLoader(verify_http=False), _Stream(file)
+    loader, stream = record_loader(), _Stream(file)
     while line := file.readline(PIECE):
         if line.isspace():
             continue

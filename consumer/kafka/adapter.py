@@ -8,7 +8,7 @@ aiokafka's connections, wire types, record parser and group protocol, and fetche
 import inspect
 import re
 from collections.abc import Collection, Mapping
-from typing import Any
+from typing import Any, TypeVar
 
 import aiokafka
 from aiokafka import AIOKafkaClient, AIOKafkaProducer, ConsumerRebalanceListener, TopicPartition, errors
@@ -49,6 +49,7 @@ __all__ = [
     "OffsetRequest",
     "RequestStruct",
     "Response",
+    "by_topic",
     "check_hooks",
     "client_of",
     "collect_hosts",
@@ -69,6 +70,7 @@ _HOOKS: dict[type, str] = {
 }
 _COORDINATOR_MOVED = (errors.NotCoordinatorForGroupError, errors.GroupCoordinatorNotAvailableError)
 
+T = TypeVar("T")
 Commit = tuple[int, str]
 """An offset and its metadata."""
 
@@ -80,6 +82,14 @@ def check_hooks() -> None:
         for name in names.split():
             if not hasattr(owner, name) and name not in attributes:
                 raise _unsupported(f"{owner.__name__}.{name}")
+
+
+def by_topic(entries: Mapping[TopicPartition, T]) -> list[tuple[str, list[T]]]:
+    """As requests list partitions."""
+    topics: dict[str, list[T]] = {}
+    for tp, entry in entries.items():
+        topics.setdefault(tp.topic, []).append(entry)
+    return list(topics.items())
 
 
 def client_of(producer: AIOKafkaProducer) -> AIOKafkaClient:
@@ -150,7 +160,7 @@ class Member:
         aiokafka's own call overlooks an error on the whole response, as from a coordinator that is still loading, and
         reports that nothing was ever committed.
         """
-        topics = [(topic, [number]) for topic, number in partitions]
+        topics = by_topic({tp: tp.partition for tp in partitions})
         response = await self._ask(OffsetFetchRequest(self._group, topics))
         if code := getattr(response, "error_code", 0):
             raise self._error(code)
@@ -163,11 +173,9 @@ class Member:
 
     async def commit(self, commits: Mapping[TopicPartition, Commit]) -> dict[TopicPartition, errors.KafkaError | None]:
         """Try once. Gives each partition's error, or None, so that one that fails holds back no other."""
-        topics: dict[str, list[tuple[int, int, str]]] = {}
-        for (topic, number), commit in commits.items():
-            topics.setdefault(topic, []).append((number, *commit))
+        topics = by_topic({tp: (tp.partition, *commit) for tp, commit in commits.items()})
         identity = self._coordinator.generation, self._coordinator.member_id
-        response = await self._ask(OffsetCommitRequest(self._group, *identity, -1, list(topics.items())))
+        response = await self._ask(OffsetCommitRequest(self._group, *identity, -1, topics))
         return {
             TopicPartition(topic, number): self._error(code) if code else None
             for topic, answers in response.topics

@@ -4,18 +4,20 @@ The layout is that of https://kafka.apache.org/documentation/#recordbatch.
 """
 
 import struct
+import zlib
 from collections.abc import Iterator
 
 import google_crc32c
 from msgspec import Struct
 
-from consumer.kafka.adapter import DefaultRecordBatch, MemoryRecords
+from consumer.kafka.adapter import DefaultRecordBatch
 from consumer.kafka.protocol import Answer, Question
 from consumer.stream.epochs import UNKNOWN
 from consumer.stream.record import NO_TIMESTAMP
 
 _FRAME = struct.Struct(">qi4xb")  # offset, length and magic, which all message formats share
 _FRAME_BYTES = 12  # that the length leaves out
+_MAGIC_AT = 16
 _HEADER = struct.Struct(">12xixIhiqqq6xi")
 HEADER_BYTES = _HEADER.size
 ATTRIBUTES_AT = 21
@@ -50,7 +52,7 @@ def batches_in(answer: Answer, question: Question) -> Iterator[Batch]:
             return
         own, at = bytes(data[at:end]), end
         if magic < 2:  # its offset is that of its last record
-            intact = MemoryRecords(own).next_batch().validate_crc()
+            intact = int.from_bytes(own[_FRAME_BYTES:_MAGIC_AT]) == zlib.crc32(own[_MAGIC_AT:])
             batch = Batch(after, after_epoch, after, offset + 1, UNKNOWN, NO_TIMESTAMP, own, intact, legacy=True)
         else:
             epoch, crc, attributes, last, _, timestamp, producer, count = _HEADER.unpack_from(own)

@@ -9,7 +9,7 @@ from typing import Any
 
 from aiokafka import TopicPartition, errors
 
-from consumer.kafka.adapter import AIOKafkaConnection, OffsetRequest
+from consumer.kafka.adapter import AIOKafkaConnection, OffsetRequest, by_topic
 from consumer.kafka.connection import FAILURES, Address, Cluster
 from consumer.kafka.protocol import READ_COMMITTED, Answer, Fetch, Leader, Metadata, Question
 
@@ -55,10 +55,8 @@ class Brokers:
 
     async def offsets(self, node: int, partitions: Collection[TopicPartition], which: int) -> dict[TopicPartition, int]:
         """The `START` or `END` of each log. Those that the broker would not tell are left out."""
-        topics: dict[str, list[tuple[int, int]]] = {}
-        for topic, number in partitions:
-            topics.setdefault(topic, []).append((number, which))
-        response = await self._ask(self._address(node), OffsetRequest(-1, READ_COMMITTED, list(topics.items())))
+        topics = by_topic({tp: (tp.partition, which) for tp in partitions})
+        response = await self._ask(self._address(node), OffsetRequest(-1, READ_COMMITTED, topics))
         return {
             TopicPartition(topic, number): offset
             for topic, answers in response.topics

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from aiokafka import TopicPartition, errors
 
-from consumer.kafka.adapter import FetchRequest, MetadataRequest, RequestStruct, Response, wire
+from consumer.kafka.adapter import FetchRequest, MetadataRequest, RequestStruct, Response, by_topic, wire
 from consumer.stream.epochs import UNKNOWN
 
 READ_COMMITTED = 1
@@ -198,13 +198,11 @@ class Fetch:
     def __init__(self, questions: Mapping[TopicPartition, Question], max_bytes: int, wait_ms: int) -> None:
         self._max_bytes = max_bytes
         self._limits = wait_ms, 1, max_bytes, READ_COMMITTED
-        self._topics: dict[str, list[tuple[int, Question]]] = {}
-        for (topic, number), question in questions.items():
-            self._topics.setdefault(topic, []).append((number, question))
+        self._topics = by_topic({tp: (tp.partition, question) for tp, question in questions.items()})
         self._ids = {tp.topic: question.leader.topic_id for tp, question in questions.items()}
 
     def prepare(self, versions: Versions) -> Any:
-        size, topics = self._max_bytes, self._topics.items()
+        size, topics = self._max_bytes, self._topics
         if not _takes(versions, _Fetch12):
             plain = [(topic, [(number, q.offset, size) for number, q in asked]) for topic, asked in topics]
             return FetchRequest(*self._limits, plain).prepare(versions)

@@ -25,6 +25,7 @@ _WHOLE_HEADER_BYTES = 1 << 20  # past so many, a header is cut; past twice as ma
 _CODEC_AT, _CODEC_MASK = ATTRIBUTES_AT + 1, 7
 _COUNT_AT = HEADER_BYTES - 4
 _LONGEST_NUMBER = 10
+_CORRUPT = (CorruptBatch, errors.KafkaError, ValueError)  # the last is how aiokafka refuses a number
 _UNREADABLE = "the record's batch can't be taken apart"
 
 
@@ -49,7 +50,7 @@ def runs_in(batch: Batch, budget: Budget) -> Iterator[Run]:
             yield Run(_small_records(batch.data, budget), 0)
         else:
             yield from _Reader(batch.data, budget).runs()
-    except (CorruptBatch, errors.CorruptRecordException):
+    except _CORRUPT:
         raise Rejection(Reason.UNREADABLE_RECORD, _UNREADABLE) from None
 
 
@@ -60,7 +61,7 @@ def _small_records(batch: bytes, budget: Budget) -> Iterator[Record]:
         except UnicodeDecodeError:
             for run in _Reader(batch, budget).runs(one_by_one=True):
                 yield from run.records  # from the start again: the pipeline skips what it has had
-    except (CorruptBatch, errors.CorruptRecordException):
+    except _CORRUPT:
         raise Rejection(Reason.UNREADABLE_RECORD, _UNREADABLE) from None
 
 

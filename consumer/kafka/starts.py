@@ -43,7 +43,6 @@ class Starts:
                 self._metrics.reset(tp.topic, "recreated")
                 problem = "the topic was deleted and made again, so it is judged from its start"
                 log.error("%s: %s", where, problem, extra={"about": where})
-            self._topic_ids[tp] = leader.topic_id
             return log_start
         start = log_end if self._from_latest else log_start
         self._metrics.skipped[tp.topic] += start - log_start

@@ -55,6 +55,8 @@ class Watch:
         while True:
             await asyncio.sleep(1)
             trouble = self._health.reading
+            if not self._health.publishing:
+                await self._fault()  # open connections may outlive a certificate that new ones need renewed
             if trouble is None and complained:
                 log.info("reading works again")
             complained = trouble is not None and time.monotonic() > self._group.changed_at + _GRACE

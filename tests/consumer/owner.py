@@ -23,8 +23,8 @@ def chunks(doc_id, values, **headers):
 class Owner:
     """A record is a value, or a tuple of value, headers and perhaps key."""
 
-    def __init__(self, format=None, judging=None, limits=None, quarantine=False, costs=None):
-        self._settings = Judge(judging or Judging()), format or Format(), limits or Chunking(), costs or Limits()
+    def __init__(self, format=None, judging=None, limits=None, quarantine=False):
+        self._settings = Judge(judging or Judging()), format or Format(), limits or Chunking(), Limits()
         self.outbox = Outbox(quarantine)
         self.log = []
         self.quarantined = []

@@ -11,8 +11,11 @@ from hypothesis import strategies as st
 from consumer.documents.codings import zstd
 from consumer.documents.headers import read_chunk, read_headers
 from consumer.documents.split import split
+from consumer.documents.steps import finished
 from consumer.settings import MIB, Chunking, Format, Judging
 from consumer.stream.checkpoint import Checkpoint
+from consumer.stream.partition import Partition
+from consumer.stream.record import Record
 from tests.consumer.owner import Owner, chunk, chunks, outcomes
 from tests.texts import BIG5, GARBLED, GBK
 
@@ -247,6 +250,23 @@ def test_a_stored_checkpoint_stays_readable():
     stored = "hanenc/1:eAGbyi4yiYFVZOKkIxyGRsYmpmbmFkdYEpOSUwBZsgdB"
     assert Checkpoint.restore(7, stored) == Checkpoint(7, 20, (7, 12), 20, ((b"12345678", b"abcd"),))
     assert Checkpoint.restore(8, stored) == Checkpoint(8)
+
+
+def test_a_checkpoint_keeps_its_log_and_fits_any_room():
+    point = Checkpoint(7, 20, (7, 12), 20, (), "q1Sh-9_ISia_zwGINzRvyQ", ((0, 0), (3, 15)), ((7, 25),))
+    assert Checkpoint.restore(7, point.metadata(4096)) == point
+    assert all(len(point.metadata(room)) <= room for room in range(200))
+
+
+def test_a_document_whose_chunk_is_being_read_is_not_pushed_out():
+    owner, other = Owner(limits=Chunking(max_unfinished=1)), Partition("in", 1, Checkpoint(0))
+    owner.read(d(0, A))
+    owner.append(d(1, B * 5000, True))
+    steps = owner.pipeline.process(owner.partition, owner.log)
+    next(steps)
+    finished(owner.pipeline.process(other, [Record(0, 0, None, *chunk("other", 0, A))]))
+    finished(steps)
+    assert outcomes(owner.read()) == [(0, len(A + B * 5000))]
 
 
 @settings(derandomize=True, max_examples=50)

@@ -10,10 +10,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from consumer.documents.codings import PIECE
 from consumer.documents.document import Document
+from consumer.documents.formats import read_document
 from consumer.documents.judge import Judge
+from consumer.documents.steps import finished
 from consumer.settings import MIB, Format, Judging
 from consumer.verdicts import Origin
+from hanenc_core import analyze
 from tests.consumer.owner import Owner, chunks, outcomes
 from tests.texts import BIG5, GARBLED, GBK, SIMPLIFIED, UTF8
 
@@ -151,6 +155,40 @@ def test_broken_json(value):
     assert verdict_of(value, TEXT)["reason"] == "bad_envelope"
 
 
+@pytest.mark.parametrize("odd", [float("nan"), float("-inf"), "cut \ud83d", "\ude00\ud83d", {"\ud83d": ["\\", 1e999]}])
+def test_what_python_writes_in_another_field_costs_nothing(odd):
+    body = f'{SIMPLIFIED} "NaN" \\ud83d \\ Infinity 😀'
+    verdict = verdict_of(json.dumps({"title": odd, "body": body, "url": "http://a/NaN", "doc_id": odd}).encode(), TEXT)
+    assert fields(verdict, "status", "size", "url") == ("clean", len(body.encode()), "http://a/NaN")
+
+
+def test_half_a_surrogate_pair_in_the_body_is_a_lost_character():
+    verdict = verdict_of(json.dumps({"body": f"{SIMPLIFIED}\ud83d"}).encode(), TEXT)
+    assert fields(verdict, "language", "size") == ("zh-Hans", len(UTF8) + 3)
+
+
+@pytest.mark.parametrize("ensure_ascii", [True, False])
+@pytest.mark.parametrize("shift", range(13))
+@pytest.mark.parametrize("unit", ["😀", "中", "\\", '\\"\n', GARBLED.decode() + "😀\\u"])
+def test_a_long_body_is_read_the_same_wherever_its_pieces_end(unit, shift, ensure_ascii):
+    body = "a" * shift + unit * (2 * PIECE // len(json.dumps(unit, ensure_ascii=ensure_ascii)[1:-1].encode()))
+    value = json.dumps({"body": body, "n": float("nan") if shift % 2 else 0}, ensure_ascii=ensure_ascii).encode()
+    assert b"".join(finished(read_document(value, {}, TEXT, 10 * MIB)).body) == body.encode()
+
+
+def test_long_text_and_base64_get_the_verdicts_of_short_ones():
+    text, data = f'<meta charset="big5">{SIMPLIFIED * 5000}{GARBLED.decode()}', GBK * 9000 + b"."
+    for format, body, expected in (
+        (TEXT, text, analyze(text)),
+        (BASE64, base64.encodebytes(data).decode(), analyze(data)),
+    ):
+        verdict = verdict_of(json.dumps({"body": body}).encode(), format)
+        names = "encoding", "status", "size", "declared", "language", "garbled_ratio"
+        assert fields(verdict, *names) == tuple(getattr(expected, name) for name in names)
+    assert verdict_of(b'{"body": "%s\xff"}' % (b"a" * MIB), TEXT)["reason"] == "bad_envelope"
+    assert verdict_of(b'{"body": "%s"}' % (b"a" * (MIB + 1)), BASE64)["reason"] == "bad_envelope"
+
+
 @pytest.mark.parametrize("body", ["<html>text</html>", SIMPLIFIED, "Some plain words"])
 def test_text_is_not_taken_for_base64(body):
     assert "json-text" in verdict_of(scrapy_cluster(body), BASE64)["detail"]
@@ -197,10 +235,11 @@ def test_warc(value):
         (warc(response(BIG5)) * 2, "bad_warc"),
         (warc(response(BIG5), uri=None), "bad_warc"),
         (gzip.compress(b"WARC/1.1\r\nA: " + b"a" * 20 * MIB), "bad_warc"),
+        (gzip.compress(b"") * 100_000 + gzip.compress(warc(response(BIG5))), "bad_warc"),
         (gzip.compress(warc(response(bytes(20 * MIB)))), "document_too_large"),
         (warc(response(gzip.compress(bytes(20 * MIB)), "Content-Encoding: gzip")), "document_too_large"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_bad_warc(value, reason):
     assert verdict_of(value, WARC, max_document_bytes=10 * MIB)["reason"] == reason

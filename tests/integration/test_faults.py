@@ -12,12 +12,15 @@ from tests.integration import chaos
 from tests.kafka.broker import Broker
 from tests.kafka.processes import free_port, wait_for
 from tests.kafka.service import get
-from tests.texts import GBK, chunk_headers
+from tests.texts import GARBLED, GBK, chunk_headers
+from tests.tools.running import hanenc
+
+TIGHT = {"offset.metadata.max.bytes": 1500, "socket.request.max.bytes": 1_046_528}  # the latter is Event Hubs'
 
 
 @pytest.fixture(scope="module")
 def broker(tmp_path_factory):
-    with Broker(tmp_path_factory.mktemp("kafka"), properties={"offset.metadata.max.bytes": 1500}) as broker:
+    with Broker(tmp_path_factory.mktemp("kafka"), properties=TIGHT) as broker:
         yield broker
 
 
@@ -138,3 +141,14 @@ def test_commits_fit_the_brokers_limit_on_metadata(stream):
         assert service.stop() == 0
         assert len(stream.everything()) == expected
         stream.send(GBK, chunk_headers("open", 1, last=True))
+
+
+def test_requests_fit_a_broker_that_hangs_up_on_large_ones(stream, tmp_path):
+    for number in range(24):
+        (tmp_path / f"{number}.txt").write_bytes(GARBLED.ljust(400_000))
+    limit, quarantine = ("--max-request-bytes", "1MB"), stream.broker.create_topic(partitions=8)
+    topic = stream.broker.create_topic(partitions=8)
+    hanenc("send", "--brokers", stream.broker.address, "--topic", topic, *limit, *tmp_path.glob("*.txt"))
+    service = stream.start("--input-topic", topic, "--quarantine-topic", quarantine, *limit)
+    wait_for(lambda: service.metric("hanenc_quarantined_total") == 24, "the copies", 30)
+    assert service.metric("hanenc_errors_total") == 0

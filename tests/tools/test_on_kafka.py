@@ -86,6 +86,25 @@ def test_explain_follows_chunks_and_envelopes_and_says_what_is_missing(stream):
     assert "mistyped" not in admin.list_topics(timeout=30).topics
 
 
+def test_explain_joins_irregular_chunks_as_the_service_does(stream):
+    def send(name, *parts):
+        for number, value, *last in parts:
+            stream.send(value, chunk_headers(name, number, bool(last)))
+
+    send("null", (0, GBK), (1, None), (2, GBK, "last"))
+    send("resent", (0, GBK), (0, BIG5), (1, BIG5, "last"))
+    send("retried", (0, GBK), (1, GBK), (0, GBK), (1, GBK * 2), (2, GBK, "last"))
+    stream.start()
+    verdicts = stream.finals(5)
+    assert [verdict.get("reason") for verdict in verdicts] == ["null_value", "superseded", None, "superseded", None]
+    for verdict in verdicts:
+        command = "explain", "--brokers", stream.broker.address, "--id", verdict["id"]
+        if "reason" in verdict:
+            assert f"({verdict['reason']})" in hanenc(*command, code=1).err
+        else:
+            assert json_lines(*command)[0]["verdict"].items() <= verdict.items()
+
+
 def test_send_gives_up_in_an_outage_and_says_so(broker):
     topic = broker.create_topic()
     command = [HANENC, "send", "--brokers", broker.address, "--topic", topic, "-"]
