@@ -27,6 +27,8 @@ class Brokers:
         self.leaders: dict[TopicPartition, Leader] = {}
         """Of the topics that were last asked about."""
         self.heard_at = time.monotonic()
+        self.throttled_until: dict[int, float] = {}
+        """By node. A quota's silence is no fault."""
 
     async def refresh(self, topics: Collection[str] | None) -> None:
         """Ask about some topics, or all. Any broker may answer, so that one with a stale view is soon overruled."""
@@ -50,13 +52,16 @@ class Brokers:
         request = Fetch(questions, max_bytes, wait_ms)
         response = await self._ask(self._address(node), request)
         if response.throttle_time_ms:  # the broker would not read our next request any sooner
+            self.throttled_until[node] = time.monotonic() + response.throttle_time_ms / 1000
             await asyncio.sleep(response.throttle_time_ms / 1000)
         return dict(request.answers(response))
 
-    async def offsets(self, node: int, partitions: Collection[TopicPartition], which: int) -> dict[TopicPartition, int]:
+    async def offsets(
+        self, node: int, partitions: Collection[TopicPartition], which: int, isolation: int = READ_COMMITTED
+    ) -> dict[TopicPartition, int]:
         """The `START` or `END` of each log. Those that the broker would not tell are left out."""
         topics = by_topic({tp: (tp.partition, which) for tp in partitions})
-        response = await self._ask(self._address(node), OffsetRequest(-1, READ_COMMITTED, topics))
+        response = await self._ask(self._address(node), OffsetRequest(-1, isolation, topics))
         return {
             TopicPartition(topic, number): offset
             for topic, answers in response.topics

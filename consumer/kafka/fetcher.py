@@ -13,7 +13,7 @@ from consumer.kafka.brokers import END, START, Brokers
 from consumer.kafka.connection import FAILURES
 from consumer.kafka.lane import Diverged, Lane, OutOfRange
 from consumer.kafka.loop import Bell, together
-from consumer.kafka.protocol import Answer, Question, error_name
+from consumer.kafka.protocol import READ_UNCOMMITTED, Answer, Question, error_name
 from consumer.kafka.starts import Starts
 from consumer.kafka.worker import Worker
 from consumer.monitoring.health import Health
@@ -73,6 +73,7 @@ class Fetcher:
         self._led = {}
         for lane in lanes:
             leader = self._brokers.leaders.get(lane.tp)
+            lane.exists = leader is not None
             if leader and leader.node >= 0:
                 self._led.setdefault(leader.node, []).append(lane)
             elif time.monotonic() > lane.retry_at:
@@ -163,7 +164,7 @@ class Fetcher:
         elif not others_were_fed:
             self._fail(lane, f"its leader gives no whole batch at offset {question.offset}")
             return False
-        self._heard(lane, answer.end)
+        self._heard(lane, answer.end, answer.high_watermark)
         return fed
 
     async def _place(self, node: int, lanes: list[Lane]) -> None:
@@ -178,17 +179,17 @@ class Fetcher:
 
     async def _ask_for_ends(self, node: int, lanes: list[Lane]) -> None:
         """For the lag and the probes, while a lane is too busy to be fetched for."""
-        ends = await self._brokers.offsets(node, [lane.tp for lane in lanes], END)
+        ends = await self._brokers.offsets(node, [lane.tp for lane in lanes], END, READ_UNCOMMITTED)
         for lane in lanes:
             if lane.tp in ends:
-                self._heard(lane, ends[lane.tp])
+                self._heard(lane, ends[lane.tp], ends[lane.tp])
             else:
                 self._fail(lane, "its leader does not tell where the log ends")
 
-    def _heard(self, lane: Lane, end: int) -> None:
+    def _heard(self, lane: Lane, end: int, high_watermark: int) -> None:
         now = time.monotonic()
-        lane.partition.tick(end, now - lane.heard_at)
-        lane.heard_at, lane.trouble = now, None
+        lane.partition.tick(high_watermark, now - lane.heard_at)
+        lane.end, lane.heard_at, lane.trouble = end, now, None
 
     def _refused(self, lane: Lane, code: int) -> None:
         at_start = not self._health.was_ready and lane.tp.topic in self._named_topics

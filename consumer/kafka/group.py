@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 
 from aiokafka import ConsumerRebalanceListener, TopicPartition, errors
 
@@ -16,6 +16,7 @@ from consumer.kafka.publisher import Publisher
 from consumer.kafka.worker import Worker
 from consumer.monitoring.metrics import Metrics
 from consumer.settings import Settings
+from consumer.stream.checkpoint import Checkpoint
 from consumer.stream.pipeline import Pipeline
 
 log = logging.getLogger(__name__)
@@ -76,12 +77,12 @@ class Group(ConsumerRebalanceListener):  # type: ignore[misc]
             self._paused |= self.lanes
             self.lanes.clear()
             self.owned, self.changed_at = None, time.monotonic()
-            self._releasing = asyncio.create_task(self._commit(lanes, self._settings.drain_timeout, insist=True))
+            self._releasing = asyncio.create_task(self._drain(lanes))
         return await asyncio.shield(self._releasing) if self._releasing else True
 
     async def run(self) -> None:
         while True:
-            await self._assigned.wait(_COMMIT_INTERVAL if len(self.lanes) == len(self.owned or ()) else 2 * _RETRY)
+            await self._assigned.wait(2 * _RETRY)
             try:
                 self._member.check()
                 if self.owned is not None and (self._paused or len(self.lanes) < len(self.owned)):
@@ -95,8 +96,14 @@ class Group(ConsumerRebalanceListener):  # type: ignore[misc]
             except FAILURES as error:
                 self._metrics.errors["fetch"] += 1
                 log.error("a call to the group's coordinator failed, and will be tried again: %s", type(error).__name__)
-            if self.lanes:
-                await self._commit(list(self.lanes.values()), self._call_timeout, insist=False)
+
+    async def keep_committing(self) -> None:
+        while True:
+            await asyncio.sleep(_COMMIT_INTERVAL)
+            owned = self.owned
+            points = await self._published(self.lanes.values())  # however long that takes, as under a quota
+            if self.owned is owned and owned:
+                await self._commit(points, self._call_timeout, insist=False)
 
     async def _take(self, owned: frozenset[TopicPartition]) -> None:
         """Start each partition where its last commit says. If that commit is our own, go on with the work in hand."""
@@ -114,14 +121,24 @@ class Group(ConsumerRebalanceListener):  # type: ignore[misc]
             self._worker.forget(self._paused.popitem()[1])
         self._on_new_lanes()
 
-    async def _commit(self, lanes: list[Lane], seconds: float, insist: bool) -> bool:
-        """Note how far work has gone, wait until the broker has its verdicts, and only then commit."""
+    async def _drain(self, lanes: list[Lane]) -> bool:
+        deadline = time.monotonic() + self._settings.drain_timeout
+        try:
+            async with asyncio.timeout(self._settings.drain_timeout):
+                points = await self._published(lanes)
+        except TimeoutError as error:
+            return self._not_committed(error)
+        return await self._commit(points, deadline - time.monotonic(), insist=True)
+
+    async def _published(self, lanes: Iterable[Lane]) -> dict[Lane, Checkpoint]:
+        """Note how far work has gone, and wait until the broker has its verdicts. Only that may be committed."""
+        points = {lane: lane.partition.checkpoint() for lane in lanes if lane.placed and not self._worker.crashed}
+        await self._publisher.flush()
+        return points
+
+    async def _commit(self, points: dict[Lane, Checkpoint], seconds: float, insist: bool) -> bool:
         try:
             async with asyncio.timeout(seconds), self._committing:
-                if self._worker.crashed:
-                    return False
-                points = {lane: lane.partition.checkpoint() for lane in lanes if lane.placed}
-                await self._publisher.flush()
                 while error := await self._store(
                     {lane: (point.offset, point.metadata(self._metadata_room)) for lane, point in points.items()}
                 ):
@@ -131,12 +148,15 @@ class Group(ConsumerRebalanceListener):  # type: ignore[misc]
                         raise error
                     await asyncio.sleep(_RETRY)
         except FAILURES as error:
-            self._metrics.errors["commit"] += 1
-            self.commits_fail_since = self.commits_fail_since or time.monotonic()
-            log.warning("offsets were not committed, so some verdicts may be repeated: %s", type(error).__name__)
-            return False
+            return self._not_committed(error)
         self.commits_fail_since = None
         return True
+
+    def _not_committed(self, error: Exception) -> bool:
+        self._metrics.errors["commit"] += 1
+        self.commits_fail_since = self.commits_fail_since or time.monotonic()
+        log.warning("offsets were not committed, so some verdicts may be repeated: %s", type(error).__name__)
+        return False
 
     async def _store(self, commits: dict[Lane, Commit]) -> Exception | None:
         """Try once to commit those that are new. Gives one of the errors."""

@@ -27,6 +27,7 @@ from consumer.stream.pipeline import Pipeline
 
 log = logging.getLogger(__name__)
 
+RECREATED = "the topic was deleted and made again, so it is judged from its start"
 _BATCH_OBJECT_BYTES = 250
 
 
@@ -77,6 +78,9 @@ class Lane:
         self.served = 0.0
         """Seconds of the worker's time, for fairness."""
 
+        self.end: int | None = None
+        """Where the log's committed records end, when its leader last told it."""
+        self.exists = True
         self.trouble: str | None = None
         self.retry_at = 0.0
         self.heard_at = self.fed_at = -math.inf
@@ -93,10 +97,10 @@ class Lane:
     @property
     def is_behind(self) -> bool:
         """Whether the log is known to hold more than has been fetched."""
-        return self._following()[0] < (self.partition.end or 0)
+        return self._following()[0] < (self.end or 0)
 
     def place(self, offset: int, leader: Leader) -> None:
-        self.partition = Partition(self.tp.topic, self.tp.partition, Checkpoint(offset, topic_id=leader.topic_id))
+        self._begin(Checkpoint(offset, topic_id=leader.topic_id))
         self.placed = True
 
     def ask(self, leader: Leader) -> Question | None:
@@ -127,6 +131,16 @@ class Lane:
             self._next = (first.after, first.after_epoch) if isinstance(first, Batch) else self._next
             self._queue.clear()
         self.queued_bytes, self.question = 0, None
+
+    def close(self) -> None:
+        """Give the partition up. If it was deleted, no next owner will finish its documents."""
+        if not self.exists:
+            self._pipeline.assembler.cut_off(self.partition, 0)
+            if lost := max(0, (self.end or 0) - self.partition.read_to):
+                self._metrics.lost[self.tp.topic] += lost
+                self._complain(f"{lost} records were deleted with their topic before they were judged")
+        self._pipeline.assembler.forget(self.partition)
+        self.work = None
 
     def _following(self) -> tuple[int, int]:
         if self.idle or self._next is None:
@@ -165,6 +179,7 @@ class Lane:
             return
         if partition.is_replaced(max(batch.first_offset, partition.position), batch.epoch):
             self._cut(partition.position)
+            return
         partition.enter(batch.epoch)
         try:
             for records, partition.unpacking in runs_in(batch, pipeline.budget):
@@ -177,13 +192,18 @@ class Lane:
             offsets = range(batch.first_offset, batch.next_offset)
             yield from (size for _ in pipeline.reject_batch(partition, offsets, batch.timestamp, why.bare()))
         partition.position = batch.next_offset
+        self._end_replay()
+
+    def _end_replay(self) -> None:
+        if self.partition.unseen and self.partition.position >= self.partition.replay_to:
+            self._pipeline.assembler.reject_lost(self.partition, range(self.partition.position))
 
     def _follow(self, news: News) -> None:
         partition = self.partition
         match news:
             case Recreated():
-                self._restart(0, "recreated", "the topic was deleted and made again, so it is judged from its start")
-                partition.topic_id = news.topic_id
+                self._report("recreated", RECREATED)
+                self._restart(Checkpoint(0, topic_id=news.topic_id))
             case Diverged():
                 self._cut(epochs.common_end(partition.epochs, news.epoch, news.end))
             case OutOfRange() if news.log_start > partition.position:
@@ -191,22 +211,32 @@ class Lane:
                 if lost := partition.skip_to(news.log_start):
                     self._metrics.lost[partition.topic] += lost
                     self._complain(f"{lost} records were deleted before they were judged, from offset {news.after}")
+                self._end_replay()
             case OutOfRange():
                 self._metrics.errors["offset_out_of_range"] += 1
-                problem = f"the log ends before offset {news.after}, so it is judged again from its start"
-                self._restart(0, "truncated", problem)
-                partition.position = news.log_start
+                self._report("truncated", f"the log ends before offset {news.after}, so it is judged from its start")
+                self._restart(Checkpoint(news.log_start, topic_id=partition.topic_id))
 
     def _cut(self, offset: int) -> None:
         if dropped := self.partition.read_to - offset:
             problem = f"Kafka dropped {dropped} offsets that had been read, as after an unclean election"
-            self._restart(offset, "truncated", f"{problem}; what the log has now is judged from offset {offset}")
-        else:
-            self._pipeline.rewind(self.partition, offset)
+            self._report("truncated", f"{problem}; what the log has now is judged from offset {offset}")
+        self._pipeline.assembler.cut_off(self.partition, offset)
+        self._begin(self.partition.cut_at(offset))
 
-    def _restart(self, offset: int, reason: Reset, problem: str) -> None:
-        self._pipeline.rewind(self.partition, offset)
-        self._metrics.reset(self.partition.topic, reason)
+    def _restart(self, start: Checkpoint) -> None:
+        """Nothing that was read is in the log any more."""
+        self._pipeline.assembler.cut_off(self.partition, 0)
+        self._begin(start)
+
+    def _begin(self, start: Checkpoint) -> None:
+        """Go on as a new owner would, which reads unfinished documents again as the log has them now."""
+        self._pipeline.assembler.forget(self.partition)
+        self.partition = Partition(self.tp.topic, self.tp.partition, start)
+        self._start_over()
+
+    def _report(self, reason: Reset, problem: str) -> None:
+        self._metrics.reset(self.tp.topic, reason)
         self._complain(problem)
 
     def _complain(self, problem: str) -> None:

@@ -14,7 +14,7 @@ from aiokafka import TopicPartition, errors
 from consumer.kafka.adapter import FetchRequest, MetadataRequest, RequestStruct, Response, by_topic, wire
 from consumer.stream.epochs import UNKNOWN
 
-READ_COMMITTED = 1
+READ_UNCOMMITTED, READ_COMMITTED = 0, 1
 _FETCH, _METADATA = 1, 3
 _NEWER_ERRORS = {
     74: "FencedLeaderEpoch",

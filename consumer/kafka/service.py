@@ -100,8 +100,10 @@ class Service:
             extra={"group": group, "model": self._judge.model_id, "metrics_port": port},
         )
         async with together() as tasks:
-            for job in self._group.run, self._fetcher.run, self._worker.run, self._watch.run, self._watch.explain:
-                tasks.create_task(job())
+            for part in self._group, self._fetcher, self._worker, self._watch:
+                tasks.create_task(part.run())
+            tasks.create_task(self._group.keep_committing())
+            tasks.create_task(self._watch.explain())
 
     async def _connect(self) -> None:
         await self._cluster.check()

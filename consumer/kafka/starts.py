@@ -7,6 +7,7 @@ from aiokafka import TopicPartition
 
 from consumer.kafka.brokers import END, Brokers
 from consumer.kafka.connection import FAILURES
+from consumer.kafka.lane import RECREATED
 from consumer.kafka.protocol import Leader
 from consumer.monitoring.metrics import Metrics
 from consumer.settings import Settings
@@ -41,8 +42,7 @@ class Starts:
             # All its records came while this process ran, so even --start-from latest means them.
             if surveyed is not None:
                 self._metrics.reset(tp.topic, "recreated")
-                problem = "the topic was deleted and made again, so it is judged from its start"
-                log.error("%s: %s", where, problem, extra={"about": where})
+                log.error("%s: %s", where, RECREATED, extra={"about": where})
             return log_start
         start = log_end if self._from_latest else log_start
         self._metrics.skipped[tp.topic] += start - log_start

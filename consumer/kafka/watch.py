@@ -61,15 +61,14 @@ class Watch:
                 log.info("reading works again")
             complained = trouble is not None and time.monotonic() > self._group.changed_at + _GRACE
             if complained:
-                if fault := await self._fault():
-                    trouble = f"{_SILENT}: {fault}"
-                if fault or self._health.reading == _SILENT:
-                    self._metrics.errors["broker"] += 1
-                log.error("not ready: %s", trouble)
+                self._metrics.errors["broker"] += trouble == _SILENT
+                fault = await self._fault()
+                log.error("not ready: %s", f"{_SILENT}: {fault}" if fault else trouble)
 
     def _trouble(self, now: float) -> str | None:
         group, lately = self._group, now - _GRACE
-        if self._brokers.heard_at < lately:
+        throttled = {node for node, until in self._brokers.throttled_until.items() if until > lately}
+        if self._brokers.heard_at < lately and not throttled:
             return _SILENT
         if missing := set(self._named_topics) - {tp.topic for tp in self._brokers.leaders}:
             self._metrics.errors["fetch"] += 1
@@ -82,7 +81,9 @@ class Watch:
         if self._health.reading is None and group.changed_at > lately:
             return None  # new partitions get time to start
         for tp in sorted(group.owned):
-            lane = group.lanes.get(tp)
+            lane, leader = group.lanes.get(tp), self._brokers.leaders.get(tp)
+            if lane and not lane.trouble and leader and leader.node in throttled:
+                continue
             if lane is None or lane.heard_at < lately:
                 cause = lane.trouble or "its leader has not answered" if lane else "its committed offset is not known"
                 return f"partition {tp.topic}:{tp.partition} is not being read: {cause}"
@@ -99,7 +100,7 @@ class Watch:
     def _report(self) -> None:
         progress = Progress(len(self._group.owned or ()), len(self._waiting), self._waiting.memory)
         for tp, lane in self._group.lanes.items():
-            if (end := lane.partition.end) is not None:
+            if (end := lane.end) is not None:
                 progress.lag[tp] = max(0, end - lane.partition.position)
             if lane.placed:
                 progress.position[tp] = lane.partition.position

@@ -53,9 +53,8 @@ class Worker:
                 await self.more_work.wait(_ROUND)
 
     def forget(self, lane: Lane) -> None:
-        self._pipeline.assembler.forget(lane.partition)
+        lane.close()
         self._bench.release(lane)
-        lane.work = None
 
     def _turn(self, ends: float) -> bool:
         """Work on the lanes that have had the least time. Whether any has more to do."""

@@ -31,7 +31,7 @@ from consumer.verdicts import Final, Judged
 
 _CHECKSUMS_KEPT = 3 * CHECKSUM_BYTES  # of a judged document; few, since they go into commits
 _SUPERSEDED = Rejection(Reason.SUPERSEDED, "the document was sent again from its start before this try had ended")
-_CUT_OFF = Rejection(Reason.MISSING_CHUNK, "Kafka dropped the document's first chunk before its last one came")
+_LOST = Rejection(Reason.MISSING_CHUNK, "Kafka dropped the document's first chunk before its last one came")
 
 
 class Assembler:
@@ -47,6 +47,7 @@ class Assembler:
         """Deal with one chunk."""
         name = blake2b(chunk.doc_id.encode(), digest_size=8).digest()
         its_checksum = checksum(record.value or b"")
+        partition.unseen.discard(record.offset)
         try:
             if chunk.number == 0:
                 attempt = self._start(partition, name, record, headers, its_checksum, chunk.last)
@@ -80,14 +81,17 @@ class Assembler:
         for (partition, name), why in self._waiting.overdue():
             self._reject(partition, name, why)
 
+    def reject_lost(self, partition: Partition, gone: range) -> None:
+        """Give final verdicts to an earlier owner's unfinished documents whose first chunk the log no longer has."""
+        for offset in sorted(offset for offset in partition.unseen if offset in gone):
+            partition.unseen.remove(offset)
+            self._outbox.add(self._judge.reject(partition.origin_of_lost(offset), _LOST), None, partition.number)
+
     def cut_off(self, partition: Partition, offset: int) -> None:
         """Reject the documents that start at or after an offset from which the log is gone."""
-        for name, attempt in list(partition.unfinished.items()):
-            attempt.retry = None
-            if attempt.offset >= offset:
-                self._reject(partition, name, _CUT_OFF)
-            else:
-                self._waiting.enter((partition, name), attempt.memory)  # the log's end that it waited for is gone too
+        self.reject_lost(partition, range(offset, partition.read_to + 1))
+        for name in [name for name, attempt in partition.unfinished.items() if attempt.offset >= offset]:
+            self._reject(partition, name, _LOST)
 
     def forget(self, partition: Partition) -> None:
         """Leave a partition's unfinished documents to its next owner."""

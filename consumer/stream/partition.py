@@ -31,13 +31,15 @@ class Partition:
         self.position = start.offset
         """Every record before this has been dealt with, and its verdicts are in an outbox."""
         self.end: int | None = None
-        """The log's end, when its leader last told it."""
+        """The log's end when its leader last told it, open transactions included."""
         self.clock = 0.0
         """Seconds during which its leader has answered."""
         self.replay_to = start.read_to
         """Records before this were read by an earlier owner."""
         self._owed = frozenset(start.unfinished)
         self._listed_to = start.listed_to
+        self.unseen = set(start.unfinished)
+        """Where an earlier owner's unfinished documents start, until their first chunks have been read again."""
         self.unfinished: dict[bytes, Attempt] = {}
         """By the digest of the doc-id."""
         self.closed = OrderedDict(start.closed)
@@ -71,14 +73,22 @@ class Partition:
 
     def enter(self, epoch: int) -> None:
         """Note the leader epoch of the records that come next."""
-        self._uid_prefix = f"{self.topic_id or self.topic}:{self.number}:{epoch}:"
+        self._name_epoch(epoch)
         if self.position >= self.replay_to and not (self.epochs and self.epochs[-1][0] == epoch):
             self.epochs = epochs.extended(self.epochs, epoch, self.position)
+
+    def _name_epoch(self, epoch: int) -> None:
+        self._uid_prefix = f"{self.topic_id or self.topic}:{self.number}:{epoch}:"
+
+    def origin_of_lost(self, offset: int) -> Origin:
+        """All that is known of a record that the log no longer has. Call it between batches."""
+        self._name_epoch(epochs.epoch_at(self.epochs, offset))
+        return self.origin(Record(offset, NO_TIMESTAMP, None, None, ()), {})
 
     def tick(self, end: int, seconds: float) -> None:
         """Let time pass, now that the leader has told the log's end."""
         self.end = end
-        self.clock += min(seconds, MAX_TICK)
+        self.clock += max(0, min(seconds, MAX_TICK))
 
     def owes_verdict(self, first_offset: int) -> bool:
         """Whether no earlier owner finished the chunked document that starts there."""
@@ -91,12 +101,12 @@ class Partition:
         self.position = log_start
         return lost
 
-    def rewind(self, offset: int) -> None:
-        """Forget all about the log from that offset on, because other records may be there now."""
-        self.position, self.end, self.failures = offset, None, 0
-        self.replay_to, self._listed_to = min(self.replay_to, offset), min(self._listed_to, offset)
-        self.epochs = epochs.cut(self.epochs, offset)
-        self.spent = {start: seconds for start, seconds in self.spent.items() if start < offset}
+    def cut_at(self, offset: int) -> Checkpoint:
+        """Where to start anew, if from that offset on the log may have other records. This partition is then spent."""
+        self.position = self.replay_to = offset
+        self.epochs, self.failures = epochs.cut(self.epochs, offset), 0
+        self.spent.pop(offset, None)
+        return self.checkpoint()
 
     def fail(self) -> None:
         """Count an internal error. Commits stay before it until a document is judged, which shows that hanenc works."""

@@ -82,11 +82,6 @@ class Pipeline:
             partition.position = offset + 1
             yield 0
 
-    def rewind(self, partition: Partition, offset: int) -> None:
-        """Judge a partition again from an offset, because its log has other records there now."""
-        self.assembler.cut_off(partition, offset)
-        partition.rewind(offset)
-
     def _chunk(self, partition: Partition, record: Record, headers: dict[str, str]) -> Steps[None]:
         try:
             chunk = read_chunk(headers)

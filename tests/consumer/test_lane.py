@@ -132,10 +132,38 @@ def test_all_that_any_leader_ends_up_with_is_judged(seed):
     reader.work()
     reader.catch_up(log)
 
-    judged = {verdict["doc_id"] for verdict in reader.verdicts}
+    judged = {verdict["doc_id"] for verdict in reader.verdicts} - {None}
     waiting = {attempt.origin.doc_id for attempt in reader.lane.partition.unfinished.values()}
     assert {records_in(data)[0].key.decode() for _, _, data in log} <= judged | waiting
-    assert len({verdict["uid"] for verdict in reader.verdicts}) == len(judged)
+    assert len({verdict["uid"] for verdict in reader.verdicts if verdict["doc_id"]}) == len(judged)
+
+
+def chunks_in(epoch, *chunks):
+    return [
+        (n, epoch, batch(n, [(None, GBK * 9 * copies, chunk_headers("d", *place))], epoch))
+        for n, copies, *place in chunks
+    ]
+
+
+@pytest.mark.parametrize("restart", [False, True])
+def test_a_document_across_a_cut_is_judged_as_the_log_has_it_now(restart):
+    reader, log = Reader(), chunks_in(0, (0, 1, 0), (1, 1, 1))
+    reader.catch_up(log)
+    if restart:
+        reader.commit(), reader.restart()
+    reader.catch_up(log[:1] + chunks_in(1, (1, 2, 1, True)))
+    assert [verdict.get("size", "early") for verdict in reader.verdicts] == ["early", 27 * len(GBK)]
+
+
+@pytest.mark.parametrize("loss", ["cut", "compacted"])
+def test_an_early_verdict_gets_its_final_one_though_the_first_chunk_is_gone(loss):
+    reader, other = Reader(), [(None, GBK, [])]
+    log = [(0, 0, batch(0, other)), *chunks_in(0, (1, 1, 0)), (2, 0, batch(2, other))]
+    reader.catch_up(log)
+    reader.commit(), reader.restart()
+    reader.catch_up([log[0], (1, 1, batch(1, other, 1))] if loss == "cut" else [log[0], (1, 0, b""), log[2]])
+    early, final = (verdict for verdict in reader.verdicts if verdict["uid"] == "topic-id:0:0:1")
+    assert (early["final"], final["reason"]) == (False, "missing_chunk")
 
 
 @pytest.mark.parametrize(("at", "damage"), [(0, b"\x7f"), (16, b"\x01"), (23, b"\x7f"), (23, b"\xff"), (70, b"!")])

@@ -140,10 +140,8 @@ class Faults:
         self._broker.heal()
 
     def coordinator_freeze(self):
-        node = self._broker.coordinator()
-        node.freeze()
+        self._broker.coordinator().freeze()
         time.sleep(2 * _SESSION_TIMEOUT)
-        node.thaw()
         self._broker.heal()
 
     def _take(self):

@@ -33,3 +33,29 @@ def test_an_abandoned_document_times_out_and_frees_the_offset(stream):
     wait_for(lambda: stream.committed() == 2, "the commit")
     assert service.metric("hanenc_ignored_chunks_total") == 1
     assert len(stream.everything()) == 1
+
+
+def test_a_chunk_behind_an_open_transaction_is_not_late(stream):
+    other = stream.broker.producer({"transactional.id": stream.group})
+    other.init_transactions(60)
+    stream.send(GBK, chunk_headers("d", 0))
+    stream.flush()
+    other.begin_transaction()
+    other.produce(stream.input, GBK, partition=0)
+    other.flush(60)
+    stream.send(GBK, chunk_headers("d", 1, last=True))
+    stream.send(b"<html>", chunk_headers("abandoned", 0), partition=1)
+    stream.flush()
+    stream.start("--chunk-timeout", 1)
+    assert [verdict["doc_id"] for verdict in stream.finals(1)] == ["abandoned"]
+    other.abort_transaction(60)
+    assert stream.finals(2)[0]["size"] == 2 * len(GBK)
+
+
+def test_a_deleted_topics_unfinished_documents_get_their_final_verdicts(stream):
+    stream.send(GBK * 9, chunk_headers("d", 0))
+    stream.flush()
+    stream.start()
+    wait_for(stream.everything, "the early verdict")
+    stream.broker.delete_topic(stream.input)
+    assert stream.finals(1, 40)[0]["reason"] == "missing_chunk"

@@ -71,13 +71,14 @@ def test_what_replaces_records_after_an_unclean_election_is_judged(broker, tmp_p
             service = stream.start()
 
         expected = {*names("kept", 100), *names("dropped", 199), *names("new", 500)}
-        verdicts = stream.finals(len(expected) + (not while_stopped), 30)
+        verdicts = stream.finals(len(expected) + 1, 30)
         by_uid = {verdict["uid"]: verdict for verdict in verdicts}
-        assert {verdict["doc_id"] for verdict in by_uid.values()} - {"open"} == expected
+        assert {verdict["doc_id"] for verdict in by_uid.values() if "size" in verdict} == expected
+        assert [verdict["reason"] for verdict in by_uid.values() if "size" not in verdict] == ["missing_chunk"]
         assert all(by_uid[verdict["uid"]] == verdict for verdict in verdicts)
         assert len({verdict["id"] for verdict in verdicts}) == 600
         for verdict in verdicts:
-            if verdict["doc_id"].startswith("new"):
+            if str(verdict["doc_id"]).startswith("new"):
                 assert verdict["encoding"] == page(int(verdict["doc_id"][3:]))[1]
         assert service.metric("hanenc_resets_total", topic=stream.input, reason="truncated") == 1
         assert any("dropped 200 offsets" in entry["message"] for entry in service.logs() if entry["level"] == "error")

@@ -48,10 +48,11 @@ class Cluster(Clients):
             node.kill()
 
     def heal(self):
-        """Start the brokers that are down, and wait until every replica is in sync."""
+        """Bring back the brokers that are down or frozen, and wait until every replica is in sync."""
         for node in self.nodes.values():
             if node.process.poll() is not None:
                 node.launch()
+            node.thaw()
         for node in self.nodes.values():
             node.wait_until_up()
         admin = self.admin()
