@@ -4,6 +4,7 @@ import random
 import struct
 import sys
 import time
+from contextlib import suppress
 
 import pytest
 from aiokafka import AIOKafkaProducer
@@ -20,7 +21,7 @@ COMPACTED = {
     "cleanup.policy": "compact",
     "segment.ms": 300,
     "delete.retention.ms": 100,
-    "min.cleanable.dirty.ratio": 0.01,
+    "min.cleanable.dirty.ratio": 0.0,
 }
 # The service as it runs against a broker that knows only the older versions of Fetch and Metadata.
 ON_OLDER_BROKERS = """
@@ -51,7 +52,9 @@ def transactional(broker, id, codec="none"):
 
 def has_empty_control_batch(stream):
     for segment in (stream.broker.directory / "data" / f"{stream.input}-0").glob("*.log"):
-        data, at = segment.read_bytes() if segment.exists() else b"", 0
+        data, at = b"", 0
+        with suppress(FileNotFoundError):  # the cleaner is at work
+            data = segment.read_bytes()
         while at + 61 <= len(data):
             length, attributes, count = struct.unpack_from(">8xi9xh34xi", data, at)
             if attributes & 0x20 and not count:
