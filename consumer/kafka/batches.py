@@ -65,8 +65,8 @@ def batches_in(answer: Answer, question: Question) -> Iterator[Batch]:
                     aborting.discard(producer)
             if attributes & _CONTROL or not count or (attributes & _TRANSACTIONAL and producer in aborting):
                 batch.data = b""
-        # No checksum covers a batch's first offset.
-        if not batch.intact or batch.next_offset > answer.high_watermark:
+        # No checksum covers a batch's first offset. The watermark is read before the records, so it may be behind.
+        if not batch.intact or batch.first_offset > max(after, answer.high_watermark):
             following = _FRAME.unpack_from(data, end)[0] if end + _FRAME.size <= len(data) else answer.end
             yield _damaged(batch, following)
             return

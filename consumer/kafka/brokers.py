@@ -26,6 +26,7 @@ class Brokers:
         self._connecting: defaultdict[Address, asyncio.Lock] = defaultdict(asyncio.Lock)
         self.leaders: dict[TopicPartition, Leader] = {}
         """Of the topics that were last asked about."""
+        self.forbidden: set[str] = set()
         self.heard_at = time.monotonic()
         self.throttled_until: dict[int, float] = {}
         """By node. A quota's silence is no fault."""
@@ -43,6 +44,8 @@ class Brokers:
             if response.brokers:  # one that is starting or stopping may know none
                 self._nodes = {node: (host, port) for node, host, port, *_ in response.brokers}
                 self.leaders = dict(Metadata.leaders(response))
+                refused = errors.TopicAuthorizationFailedError.errno
+                self.forbidden = {name for error, name, *_ in response.topics if error == refused}
                 return
         raise failure
 

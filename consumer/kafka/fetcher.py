@@ -73,7 +73,7 @@ class Fetcher:
         self._led = {}
         for lane in lanes:
             leader = self._brokers.leaders.get(lane.tp)
-            lane.exists = leader is not None
+            lane.exists = leader is not None or lane.tp.topic in self._brokers.forbidden
             if leader and leader.node >= 0:
                 self._led.setdefault(leader.node, []).append(lane)
             elif time.monotonic() > lane.retry_at:
@@ -113,7 +113,7 @@ class Fetcher:
                 if lane.work and not self._has_room():
                     lane.shed()
                     lane.fed_at = now
-            lanes = [lane for lane in lanes if lane.idle]
+            lanes = [lane for lane in lanes if lane.idle] if self._has_room() else []
         else:
             return []
         hungry = (lane for lane in lanes if lane.placed and lane.queued_bytes < self._fetch_bytes and not lane.has_news)

@@ -28,7 +28,7 @@ from consumer.stream.pipeline import Pipeline
 log = logging.getLogger(__name__)
 
 RECREATED = "the topic was deleted and made again, so it is judged from its start"
-_BATCH_OBJECT_BYTES = 250
+_OBJECT_BYTES = 250
 
 
 class Diverged(NamedTuple):
@@ -50,6 +50,10 @@ class Recreated(NamedTuple):
 
 
 News = Diverged | OutOfRange | Recreated
+
+
+def _memory_of(item: Batch | News) -> int:
+    return _OBJECT_BYTES + len(item.data) if isinstance(item, Batch) else _OBJECT_BYTES
 
 
 class Lane:
@@ -115,8 +119,8 @@ class Lane:
 
     def add(self, item: Batch | News) -> None:
         self._queue.append(item)
+        self.queued_bytes += _memory_of(item)
         if isinstance(item, Batch):
-            self.queued_bytes += len(item.data) + _BATCH_OBJECT_BYTES
             self._next = item.next_offset, item.epoch
 
     def caught_up(self, leader: Leader) -> None:
@@ -153,25 +157,24 @@ class Lane:
 
     def steps(self) -> Steps[None]:
         """Deal with all that is queued."""
-        queue = self._queue
-        while queue:
-            item = queue[0]
-            if item.after != self.partition.position:
-                self._start_over()
-            elif not isinstance(item, Batch):
-                self._follow(item)
-                self._start_over()
-            else:
-                yield len(item.data) + _BATCH_OBJECT_BYTES
-                if queue and queue[0] is item:
-                    queue.popleft()
-                    self.queued_bytes -= len(item.data) + _BATCH_OBJECT_BYTES
-                    yield from self._judge(item)
-                del item
-                yield 0
+        while self._queue:
+            yield _memory_of(self._queue[0])
+            if self._queue:  # it may have been shed meanwhile
+                yield from self._take(self._queue.popleft())
+            yield 0
+
+    def _take(self, item: Batch | News) -> Steps[None]:
+        self.queued_bytes -= _memory_of(item)
+        if item.after != self.partition.position:
+            self._start_over()
+        elif isinstance(item, Batch):
+            yield from self._judge(item)
+        else:
+            self._follow(item)
+            self._start_over()
 
     def _judge(self, batch: Batch) -> Steps[None]:
-        partition, pipeline, size = self.partition, self._pipeline, len(batch.data) + _BATCH_OBJECT_BYTES
+        partition, pipeline, size = self.partition, self._pipeline, _memory_of(batch)
         if not batch.intact and self._refetched_at != partition.position:
             # The damage may have happened on the way, so the batch gets a second chance.
             self._refetched_at = partition.position

@@ -177,6 +177,11 @@ def test_a_damaged_header_costs_no_other_batch(at, damage):
     ]
 
 
+def test_records_that_came_while_the_broker_was_answering_are_sound():
+    data = b"".join(batch(offset, [(None, GBK, [])]) for offset in range(3))
+    assert [each.intact for each in batches_in(Answer(0, 1, 1, [], data, None), Question(LEADER, 0, 0))] == [True] * 3
+
+
 def test_a_batch_that_does_not_follow_the_position_is_not_taken():
     reader, log = Reader(), [(n, 0, batch(n, [(None, GBK, [])])) for n in range(3)]
     reader.lane.add(next(batches_in(Answer(0, 3, 3, [], log[2][2], None), Question(LEADER, 2, 0))))

@@ -3,6 +3,7 @@
 from consumer.documents.codings import zstd
 from consumer.settings import MIB
 from tests.kafka.processes import wait_for
+from tests.kafka.service import Stream
 from tests.texts import GBK, chunk_headers
 
 LIMIT_MB = 250
@@ -39,6 +40,18 @@ def test_a_blocked_output_stops_the_reading(stream):
     wait_for(lambda: service.metric("hanenc_errors_total", kind="publish") > 4, "failed deliveries")
     assert service.metric("hanenc_lag_records") > 50_000
     assert service.peak_memory() < LIMIT_MB
+
+
+def test_a_blocked_output_stops_the_reading_of_many_partitions(broker, tmp_path):
+    with Stream(broker, tmp_path, partitions=60, output_config={"max.message.bytes": "100"}) as stream:
+        for number in range(240):
+            for _ in range(1000):
+                stream.send(GBK.ljust(1000), partition=number % 60)
+        stream.flush()
+        service = stream.start()
+        wait_for(lambda: service.metric("hanenc_errors_total", kind="publish") > 6, "failed deliveries")
+        print("peak MB:", service.peak_memory())
+        assert service.peak_memory() < LIMIT_MB / 2
 
 
 def test_at_both_limits_of_unfinished_documents(stream):
