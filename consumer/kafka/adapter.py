@@ -66,7 +66,7 @@ _HOOKS: dict[type, str] = {
     FetchRequest: "prepare",
     GroupCoordinator: "check_errors close coordinator_dead ensure_coordinator_known request_rejoin "
     "generation member_id _coordination_task _send_req",
-    SubscriptionState: "subscribe subscribe_pattern",
+    SubscriptionState: "register_fetch_waiters subscribe subscribe_pattern",
 }
 _COORDINATOR_MOVED = (errors.NotCoordinatorForGroupError, errors.GroupCoordinatorNotAvailableError)
 
@@ -128,6 +128,7 @@ class Member:
         """Begin to join. From then on the listener hears of each rebalance."""
         await self._client.bootstrap()
         subscription = SubscriptionState()
+        subscription.register_fetch_waiters(set())  # it reports errors to these too, and must have a set
         self._coordinator = GroupCoordinator(
             self._client,
             subscription,

@@ -15,6 +15,16 @@ def analyze(data, *more, real=judge.analyze, **options):
 judge.analyze = analyze
 main()
 """
+ONE_BAD_HEARTBEAT = """
+from aiokafka.consumer.group_coordinator import GroupCoordinator
+from aiokafka.errors import UnknownError
+from consumer.cli import main
+async def fail(self, real=GroupCoordinator._do_heartbeat):
+    GroupCoordinator._do_heartbeat = real
+    raise UnknownError
+GroupCoordinator._do_heartbeat = fail
+main()
+"""
 
 
 def said(service, level, text):
@@ -97,6 +107,15 @@ def test_fetches_that_fail_for_good_fail_readiness_and_stop_no_other_partition(s
     assert service.probes() == (200, 503)
     assert service.metric("hanenc_errors_total", kind="fetch") > 0
     assert stream.committed(0) <= 0
+
+
+def test_an_unexpected_answer_to_a_heartbeat_does_not_end_them(stream):
+    service = stream.start(program=[sys.executable, "-c", ONE_BAD_HEARTBEAT])
+    wait_for(lambda: service.metric("hanenc_rebalances_total") == 2, "a new join", 30)
+    stream.send(GBK)
+    stream.flush()
+    wait_for(lambda: stream.committed() == 1, "a commit")
+    assert service.stop() == 0
 
 
 def test_a_run_of_internal_errors_stops_the_service_before_any_is_committed(stream):

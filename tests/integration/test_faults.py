@@ -15,7 +15,11 @@ from tests.kafka.service import get
 from tests.texts import GARBLED, GBK, chunk_headers
 from tests.tools.running import hanenc
 
-TIGHT = {"offset.metadata.max.bytes": 1500, "socket.request.max.bytes": 1_046_528}  # the latter is Event Hubs'
+TIGHT = {
+    "offset.metadata.max.bytes": 1500,
+    "socket.request.max.bytes": 1_046_528,  # as on Event Hubs
+    "group.max.session.timeout.ms": 300_000,
+}
 
 
 @pytest.fixture(scope="module")
@@ -152,3 +156,9 @@ def test_requests_fit_a_broker_that_hangs_up_on_large_ones(stream, tmp_path):
     service = stream.start("--input-topic", topic, "--quarantine-topic", quarantine, *limit)
     wait_for(lambda: service.metric("hanenc_quarantined_total") == 24, "the copies", 30)
     assert service.metric("hanenc_errors_total") == 0
+
+
+def test_a_session_timeout_that_the_broker_refuses_says_so(stream):
+    service = stream.start("--session-timeout", 600)
+    assert service.process.wait(60) == 1
+    assert "--session-timeout is outside" in service.logs()[-1]["message"]
