@@ -73,7 +73,9 @@ class Metrics(Collector):
         for topic in topics:
             self.lost[topic] += 0
             self.skipped[topic] += 0
-            self._resets.update({(topic, reason): 0 for reason in get_args(Reset)})
+            for reason in get_args(Reset):
+                self._resets[topic, reason] += 0
+                self._reset_times.setdefault((topic, reason), 0)
 
     def reset(self, topic: str, reason: Reset) -> None:
         self._resets[topic, reason] += 1
