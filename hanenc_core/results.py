@@ -6,6 +6,7 @@ from msgspec import Struct
 
 BytesLike = bytes | bytearray | memoryview
 ContentType = str | None
+Url = str | None
 Status = Literal["clean", "garbled", "binary", "empty"]
 Language = Literal["zh-Hans", "zh-Hant", "ja", "ko", "other"]
 

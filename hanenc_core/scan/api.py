@@ -6,13 +6,14 @@ import cython
 from cython.cimports.cpython.buffer import PyBUF_SIMPLE, PyBuffer_Release, PyObject_GetBuffer
 
 from hanenc_core.model import load_model
-from hanenc_core.results import BytesLike, ContentType, Detection, Verdict
-from hanenc_core.scan.cascade import DECIDED, Cascade
+from hanenc_core.results import BytesLike, ContentType, Detection, Url, Verdict
+from hanenc_core.scan.encoding.cascade import DECIDED, Cascade
 from hanenc_core.scan.layout import WINDOW
+from hanenc_core.scan.model.tables import Model
 from hanenc_core.scan.native import native_class
-from hanenc_core.scan.reader import Reader, detection_of
-from hanenc_core.scan.spans import Finding
-from hanenc_core.scan.tables import Model
+from hanenc_core.scan.reader import Reader
+from hanenc_core.scan.syntax.hints import Header, domain_of, header_of
+from hanenc_core.scan.verdicts import detection_of, verdict_of
 
 HELD_GIL: Final = 8192  # bytes; below this, handing the GIL over costs more than it frees
 
@@ -50,30 +51,39 @@ def feed_reader(reader: Reader, data: object) -> None:
 
 
 @cython.cfunc
-def read_whole(data: object, content_type: ContentType, model: Model | None, keeps_all: cython.bint) -> Reader:
+def new_reader(
+    content_type: ContentType, url: Url, model: Model | None, is_decoded: cython.bint, keeps_all: cython.bint
+) -> Reader:
+    tables: Model = chosen(model)
     reader: Reader = Reader.__new__(Reader)
-    reader.begin(chosen(model), content_type)
-    reader.findings.stretches.keeps_all = reader.findings.damage.keeps_all = keeps_all
-    reader.findings.lost_tails.keeps_all = keeps_all
-    if isinstance(data, str):
-        reader.expect_decoded()
-        data = data.encode("utf-8", "surrogatepass")
-    feed_reader(reader, data)
+    reader.begin(tables, header_of(tables, content_type), domain_of(tables, url), is_decoded, keeps_all)
+    return reader
+
+
+@cython.cfunc
+def read_whole(
+    data: object, content_type: ContentType, url: Url, model: Model | None, keeps_all: cython.bint
+) -> Reader:
+    reader: Reader = new_reader(content_type, url, model, isinstance(data, str), keeps_all)
+    feed_reader(reader, data.encode("utf-8", "surrogatepass") if isinstance(data, str) else data)
     reader.finish()
     return reader
 
 
-def detect(data: BytesLike, content_type: ContentType = None, *, model: Model | None = None) -> Detection:
-    """The encoding, from the first decisive evidence. `content_type` is the HTTP header's value."""
+@cython.cfunc
+@cython.inline
+def run_cascade(data: object, content_type: ContentType, url: Url, model: Model | None) -> Cascade:
+    tables: Model = chosen(model)
+    header: Header = header_of(tables, content_type)
     cascade: Cascade = Cascade.__new__(Cascade)
-    cascade.begin(chosen(model), content_type)
+    cascade.begin(tables, header.syntax, header.encoding)
     view = cython.declare(cython.Py_buffer)
     hold(data, cython.address(view))
     start: cython.p_const_uchar = cython.cast(cython.p_const_uchar, view.buf)
     try:
         cascade.feed(start, min(view.len, WINDOW - 1))
         if cascade.state != DECIDED:
-            cascade.prepare_ranking()
+            cascade.prepare_ranking(domain_of(tables, url))
             cascade.feed(start + cascade.read, min(view.len, HELD_GIL) - cascade.read)
         if cascade.state != DECIDED and view.len > HELD_GIL:
             with cython.nogil:
@@ -81,15 +91,27 @@ def detect(data: BytesLike, content_type: ContentType = None, *, model: Model | 
     finally:
         PyBuffer_Release(cython.address(view))
     cascade.finish()
-    return detection_of(cascade)
+    return cascade
 
 
-def analyze(data: BytesLike | str, content_type: ContentType = None, *, model: Model | None = None) -> Verdict:
+def detect(
+    data: BytesLike, content_type: ContentType = None, *, url: Url = None, model: Model | None = None
+) -> Detection:
+    """The encoding, from the first decisive evidence.
+
+    `content_type` is the HTTP header's value. Of `url`, the top-level domain is weak evidence.
+    """
+    return detection_of(run_cascade(data, content_type, url, model))
+
+
+def analyze(
+    data: BytesLike | str, content_type: ContentType = None, *, url: Url = None, model: Model | None = None
+) -> Verdict:
     """Encoding, language and garbling, from the whole document.
 
     A `str` is taken as already decoded: its declarations are ignored, and spans count its UTF-8 bytes.
     """
-    return read_whole(data, content_type, model, False).verdict()
+    return verdict_of(read_whole(data, content_type, url, model, False))
 
 
 @native_class
@@ -100,14 +122,12 @@ class Detector:
     verdict: Verdict | None
     is_busy: cython.bint
 
-    def __init__(self, content_type: ContentType = None, *, model: Model | None = None, decoded: bool = False) -> None:
+    def __init__(
+        self, content_type: ContentType = None, *, url: Url = None, model: Model | None = None, decoded: bool = False
+    ) -> None:
         """With `decoded`, the chunks are the UTF-8 of a `str`, and are judged as `analyze` judges one."""
         self.check_idle()
-        reader: Reader = Reader.__new__(Reader)
-        reader.begin(chosen(model), content_type)
-        if decoded:
-            reader.expect_decoded()
-        self.reader, self.verdict = reader, None
+        self.reader, self.verdict = new_reader(content_type, url, model, decoded, False), None
 
     def feed(self, chunk: BytesLike) -> Detection | None:
         """Reads the next chunk. Gives the detection from the moment that it is decided, and None until then."""
@@ -126,7 +146,7 @@ class Detector:
         self.check_idle()
         if self.verdict is None:
             self.reader.finish()
-            self.verdict = self.reader.verdict()
+            self.verdict = verdict_of(self.reader)
         return self.verdict
 
     @cython.cfunc
@@ -135,19 +155,4 @@ class Detector:
             raise RuntimeError("another thread is feeding this Detector")
 
     def __sizeof__(self) -> int:
-        reader: Reader = self.reader
-        passages = reader.passages
-        lists = (
-            reader.findings.stretches,
-            reader.findings.damage,
-            reader.findings.question_marks,
-            reader.findings.lost_tails,
-        )
-        parts = (
-            *(reader, reader.findings, reader.cascade, reader.cascade.markup, reader.cascade.ranking, *lists),
-            *(passages, passages.extent, passages.ranking, passages.damage, passages.damage.misreader),
-            *(passages.damage.misreader.recoder, passages.page, passages.page.markup, passages.page.language),
-        )
-        spans = reader.findings.stretches.room + reader.findings.damage.room
-        spans += reader.findings.question_marks.room + reader.findings.lost_tails.room
-        return sum([type(part).__basicsize__ for part in parts]) + spans * cython.sizeof(Finding)
+        return self.reader.__sizeof__()

@@ -1,63 +1,151 @@
-"""The inner results that `repair`, `explain` and the model builder are built on."""
+"""Each stage's own results, for `repair`, `explain`, the model builder and the tests."""
 
 import cython
 from cython.cimports.cpython.unicode import PyUnicode_4BYTE_KIND, PyUnicode_FromKindAndData
+from cython.cimports.libc.string import memset
 
-from hanenc_core.results import ContentType, Verdict
-from hanenc_core.scan.api import chosen, read_whole
-from hanenc_core.scan.decoding import decode_run
-from hanenc_core.scan.layout import BINARY, CANDIDATES, CUT, LANES, MARK, NEVER, PASSAGE, TEXT, UTF8
-from hanenc_core.scan.ranking import HOPELESS, WORDS, Ranking
+from hanenc_core.results import ContentType, Url, Verdict
+from hanenc_core.scan.api import chosen, read_whole, run_cascade
+from hanenc_core.scan.bytes.decoding import Text, decode_run
+from hanenc_core.scan.bytes.repeats import drop_repeats
+from hanenc_core.scan.encoding.cheap_tests import Scores, fingerprint_of
+from hanenc_core.scan.encoding.evidence import Evidence, WordMemory, sift
+from hanenc_core.scan.encoding.ranking import Ranking
+from hanenc_core.scan.encoding.strings import Decision
+from hanenc_core.scan.garbling.recoding import Recoder
+from hanenc_core.scan.hand_set import HOPELESS
+from hanenc_core.scan.layout import (
+    BINARY,
+    CHEAP_TESTS,
+    CUT,
+    ENCODING_COUNT,
+    LANES,
+    LOOKAHEAD,
+    PASSAGE,
+    TEXT,
+    UNKNOWN,
+    UTF8,
+)
+from hanenc_core.scan.model.scoring import add_costs, least_cost, start_lanes
+from hanenc_core.scan.model.tables import Model
 from hanenc_core.scan.reader import Reader
-from hanenc_core.scan.recoding import Recoder
-from hanenc_core.scan.scoring import frequency_cost, languageless_cost, text_cost
-from hanenc_core.scan.spans import family_of
-from hanenc_core.scan.tables import Model, slot_of
+from hanenc_core.scan.syntax.escapes import unescape
+from hanenc_core.scan.syntax.hints import domain_of
+from hanenc_core.scan.verdicts import damage_of, final_decision, verdict_of
 
 
-def find_damage(
-    data: object, content_type: ContentType, model: Model | None
-) -> tuple[Verdict, list[tuple[int, int, int, int, int]]]:
-    """The verdict, with every damaged passage as `Findings.listed` gives them."""
-    reader: Reader = read_whole(data, content_type, model, True)
-    encoding: cython.int = reader.final_encoding()
-    return reader.verdict(), [] if encoding == BINARY else reader.findings.listed(family_of(encoding))
-
-
-def undo(passage: bytes, encoding: cython.int, misreading: cython.int, model: Model | None) -> str:
-    """The text of one of `find_damage`'s passages, with its misreading undone."""
-    text = cython.declare(cython.uint[TEXT])
-    starts = cython.declare(cython.ushort[TEXT])
-    restored = cython.declare(cython.uint[TEXT])
-    if len(passage) >= TEXT:
-        raise ValueError("not a passage that find_damage gave")
-    recoder: Recoder = Recoder.__new__(Recoder)
-    recoder.model, recoder.encoding = chosen(model), encoding
+@cython.cfunc
+def decoded(
+    model: Model, encoding: cython.int, data: bytes, escape: cython.uchar, chars: cython.p_uint, starts: cython.p_ushort
+) -> cython.int:
+    """Of the first PASSAGE bytes and the character that they end in."""
     mode: cython.uchar = 0
-    size: cython.int = len(passage)
-    count: cython.int = decode_run(recoder.model, encoding, passage, size, size, cython.address(mode), text, starts)
-    count = recoder.restore(misreading, text, count, passage, starts, restored)
-    return PyUnicode_FromKindAndData(PyUnicode_4BYTE_KIND, restored, count)
+    stop: cython.int = min(len(data), TEXT - 1 - LOOKAHEAD)
+    count: cython.int = decode_run(
+        model, encoding, data, stop, min(len(data), TEXT), cython.address(mode), chars, starts
+    )
+    return unescape(model, escape, data, chars, starts, count) if escape else count
 
 
-def rank(window: bytes, is_start: cython.bint, model: Model | None) -> dict[int, tuple[int, int, int, int | None]]:
+def characters(data: bytes, encoding: cython.int, escape: cython.uchar = 0) -> list[tuple[int, int]]:
+    """Each character of a passage, with the place where it starts. `escape` is the byte that starts escapes."""
+    chars = cython.declare(cython.uint[TEXT])
+    starts = cython.declare(cython.ushort[TEXT])
+    return [(chars[at], starts[at]) for at in range(decoded(chosen(None), encoding, data, escape, chars, starts))]
+
+
+def syntax_of(data: bytes, content_type: ContentType = None) -> tuple[int, int, int]:
+    """The syntax that a document ends in, the bytes of its visible text, and the ASCII letters there."""
+    reader: Reader = read_whole(data, content_type, None, None, False)
+    return reader.page.markup.syntax(), reader.page.visible_bytes, reader.page.letters
+
+
+def without_repeats(data: bytes) -> bytes:
+    copy = bytearray(data[:PASSAGE])
+    return bytes(copy[: drop_repeats(cython.cast(cython.p_uchar, cython.cast(cython.p_char, copy)), len(copy))])
+
+
+def evidence_in(window: bytes) -> tuple[bytes, bytes]:
+    """The words that tell encodings apart, and the ASCII words that hint at their language."""
+    memory = cython.declare(WordMemory)
+    found = cython.declare(Evidence)
+    memset(cython.address(memory), 0, cython.sizeof(WordMemory))
+    size: cython.int = min(len(window), PASSAGE)
+    sift(cython.address(memory), window, size, size, cython.address(found))
+    words = bytes([found.words[at] for at in range(found.stop)])
+    return words, bytes([found.near[at] for at in range(found.near_count)])
+
+
+def lane_costs(text: str, model: Model | None = None) -> list[int]:
+    """What a passage costs in each lane, without the lanes' priors."""
+    chars = cython.declare(cython.uint[TEXT])
+    starts = cython.declare(cython.ushort[TEXT])
+    lanes = cython.declare(cython.sint[LANES])
+    memset(lanes, 0, cython.sizeof(lanes))
+    count: cython.int = decoded(chosen(model), UTF8, text.encode("utf-8", "surrogatepass"), 0, chars, starts)
+    add_costs(chosen(model), ord(" "), chars, count, lanes)
+    return [lanes[lane] for lane in range(LANES)]
+
+
+def rank(
+    window: bytes, is_start: cython.bint, url: Url, model: Model | None
+) -> dict[int, tuple[int, int, int, int | None]]:
     """Each encoding's cost on these bytes under the four tests. The last is None where it was dropped as hopeless."""
+    scores = cython.declare(Scores[ENCODING_COUNT])
     ranking: Ranking = Ranking.__new__(Ranking)
-    ranking.model = chosen(model)
+    ranking.begin(chosen(model), domain_of(chosen(model), url))
     ranking.reset(is_start)
-    ranking.weigh(window, min(len(window), PASSAGE), min(len(window), TEXT), HOPELESS)
+    window = without_repeats(window)
+    ranking.weigh(window, len(window), len(window), HOPELESS, scores)
     costs = {}
     encoding: cython.int
-    for encoding in range(CANDIDATES):
-        if ranking.tested[encoding]:
-            tests: cython.p_sint = ranking.cheap_tests + encoding * WORDS
-            total: cython.int = ranking.totals[encoding]
-            costs[encoding] = (tests[0], tests[1], tests[2], total if total < NEVER else None)
+    for encoding in range(ENCODING_COUNT):
+        if scores[encoding].count >= 0 and encoding != BINARY:
+            cheap = [scores[encoding].costs[test] for test in range(CHEAP_TESTS)]
+            costs[encoding] = (*cheap, ranking.totals[encoding] if ranking.is_alive(encoding) else None)
     return costs
 
 
+def decide(
+    data: bytes, content_type: ContentType, url: Url, model: Model, reads_all: cython.bint
+) -> tuple[int, int, int]:
+    """The encoding, the stage and the lead behind `detect`'s answer, or with `reads_all` behind `analyze`'s."""
+    decision: Decision
+    if reads_all:
+        decision = final_decision(read_whole(data, content_type, url, model, False))
+    else:
+        decision = run_cascade(data, content_type, url, model).decision
+    return decision.encoding, decision.stage, decision.lead
+
+
+def find_damage(
+    data: object, content_type: ContentType, url: Url, model: Model | None
+) -> tuple[Verdict, list[tuple[int, int, int, int, int, int]]]:
+    """The verdict, with every damaged passage as `damage_of` gives them."""
+    reader: Reader = read_whole(data, content_type, url, model, True)
+    encoding: cython.int = reader.final_encoding()
+    return verdict_of(reader), [] if encoding == BINARY else damage_of(reader, encoding)
+
+
+def undo(
+    passage: bytes, encoding: cython.int, escape: cython.uchar, misreading: cython.int, model: Model | None
+) -> str:
+    """The text of one of `find_damage`'s passages, with its misreading undone."""
+    chars = cython.declare(cython.uint[TEXT])
+    starts = cython.declare(cython.ushort[TEXT])
+    restored = cython.declare(cython.uint[TEXT])
+    if len(passage) >= TEXT - LOOKAHEAD:
+        raise ValueError("not a passage that find_damage gave")
+    recoder: Recoder = Recoder.__new__(Recoder)
+    recoder.use(chosen(model))
+    count: cython.int = decoded(recoder.model, encoding, passage, escape, chars, starts)
+    raw: cython.p_const_uchar = passage
+    count = recoder.restore(misreading, Text(chars, count, raw, starts, encoding), restored)
+    return PyUnicode_FromKindAndData(PyUnicode_4BYTE_KIND, restored, count)
+
+
 def string_costs(model: Model, encoding: cython.int, strings: bytes, size: cython.int) -> bytearray:
-    """For the builder: three 32-bit numbers for each string of `size` bytes.
+    """Three 32-bit numbers for each string of `size` bytes.
 
     They are its cost in mid-text, the bytes cut off at its end, and a fingerprint of its text.
     """
@@ -65,26 +153,20 @@ def string_costs(model: Model, encoding: cython.int, strings: bytes, size: cytho
         raise ValueError("not the size of a string")
     text = cython.declare(cython.uint[TEXT])
     starts = cython.declare(cython.ushort[TEXT])
-    handicaps = cython.declare(cython.sint[LANES])
-    at: cython.int
-    for at in range(LANES):
-        handicaps[at] = model.affinity[encoding * LANES + at]
+    lanes = cython.declare(cython.sint[LANES])
     found = bytearray(len(strings) // size * 12)
     out: cython.p_uint = cython.cast(cython.p_uint, cython.cast(cython.p_char, found))
     number: cython.Py_ssize_t
+    at: cython.int
     for number in range(len(strings) // size):
         string: cython.p_const_uchar = cython.cast(cython.p_const_uchar, strings) + number * size
         mode: cython.uchar = 0
         count: cython.int = decode_run(model, encoding, string, size, size, cython.address(mode), text, starts)
         count -= count > 0 and text[count - 1] == CUT
-        cost: cython.int = text_cost(model, text, count, handicaps) if count else 0
-        if encoding == UTF8:
-            cost = min(cost, languageless_cost(model, text, count))
-        if count and model.script[slot_of(text[0])] < MARK:  # it need not start a word
-            cost -= max(text_cost(model, text, 1, cython.NULL) - frequency_cost(model, text, 1), 0)
-        fingerprint: cython.uint = 0
+        start_lanes(model, encoding, lanes)
+        add_costs(model, UNKNOWN, text, count, lanes)
+        out[0], out[1], out[2] = least_cost(lanes), size - starts[count], 0
         for at in range(count):
-            fingerprint = fingerprint * 1000003 + text[at]
-        out[0], out[1], out[2] = cost, size - starts[count], fingerprint
+            out[2] += fingerprint_of(text[at])
         out += 3
     return found

@@ -2,37 +2,50 @@
 
 from typing import Final
 
+from hanenc_core.registry import CJK_LANGUAGES, ENCODINGS, KIND_NAMES, NUMBERS, STAGES, TESTS, Scheme
+
 # A cost is minus a log-probability, in eighths of a nat.
 NAT: Final = 8
-NEVER: Final = 1 << 28
+IMPOSSIBLE: Final = 255  # in a table of bytes
+NEVER: Final = 1 << 28  # in a sum
 
-# Places in hanenc_core.encodings.ENCODINGS.
-UTF8: Final = 0
-GB18030: Final = 1
-BIG5: Final = 2
-SHIFT_JIS: Final = 3
-EUC_JP: Final = 4
-EUC_KR: Final = 5
-UTF16LE: Final = 6
-UTF16BE: Final = 7
-UTF32LE: Final = 8
-UTF32BE: Final = 9
-ISO2022_JP: Final = 10
-ISO2022_KR: Final = 11
-HZ: Final = 12
-BINARY: Final = 13
-SINGLE_BYTE: Final = 14  # windows-1252, and the first of the single-byte encodings
-CANDIDATES: Final = 41
-CODE_TABLES: Final = 42
+UTF8: Final = NUMBERS["UTF-8"]
+GB18030: Final = NUMBERS["gb18030"]
+SHIFT_JIS: Final = NUMBERS["Shift_JIS"]
+EUC_JP: Final = NUMBERS["EUC-JP"]
+UTF16LE: Final = NUMBERS["UTF-16LE"]
+UTF16BE: Final = NUMBERS["UTF-16BE"]
+UTF32LE: Final = NUMBERS["UTF-32LE"]
+UTF32BE: Final = NUMBERS["UTF-32BE"]
+ISO2022_JP: Final = NUMBERS["ISO-2022-JP"]
+ISO2022_KR: Final = NUMBERS["ISO-2022-KR"]
+HZ: Final = NUMBERS["HZ-GB-2312"]
+BINARY: Final = NUMBERS["binary"]
+WINDOWS_1252: Final = NUMBERS["windows-1252"]
+ENCODING_COUNT: Final = len(ENCODINGS)
+FIRST_SINGLE_BYTE: Final = sum(encoding.scheme != Scheme.SINGLE_BYTE for encoding in ENCODINGS)
 NO_ENCODING: Final = -1
 
-# Each language is a lane in a row of costs, so that one pass scores them all.
-CJK_LANES: Final = 4  # zh-Hans, zh-Hant, ja, ko
-ALPHABET_LANES: Final = 48
-LANES: Final = CJK_LANES + ALPHABET_LANES
+DOUBLE_BYTE_SCHEME: Final = Scheme.DOUBLE_BYTE
+SINGLE_BYTE_SCHEME: Final = Scheme.SINGLE_BYTE
+UTF16_SCHEME: Final = Scheme.UTF16
+UTF32_SCHEME: Final = Scheme.UTF32
+SEVEN_BIT_SCHEME: Final = Scheme.SEVEN_BIT
+
+# A lane is one account of a text, most often a language. One pass scores all lanes. The first few have a column each in
+# the tables by character. The alphabetic languages share the last column, and each adds the cost of its letters.
+CJK_LANES: Final = len(CJK_LANGUAGES)
+WEB_LANE: Final = CJK_LANES  # any script, and any mixture of them
+GARBLED_LANE: Final = CJK_LANES + 1  # text that was misread before it was saved
+BINARY_LANE: Final = CJK_LANES + 2
+ALPHABETIC_COLUMN: Final = CJK_LANES + 3
+COLUMNS: Final = CJK_LANES + 4
+LANES: Final = 64
+
+CLASSES: Final = 128  # room for the classes of character that the builder tells apart
 LETTERS: Final = 512  # room for the letters of all alphabets; letter 0 is the word boundary
 
-# Scripts. Those from MARK on are scored by the CJK lanes' chains.
+# Scripts are broad groups of classes. Those from MARK on have two-character chains.
 SPACE: Final = 0
 DIGIT: Final = 1
 ASCII_MARK: Final = 2
@@ -42,11 +55,8 @@ SYMBOL: Final = 5
 MARK: Final = 6
 FULL_WIDTH: Final = 7  # digits and Latin letters
 HAN: Final = 8
-HIRAGANA: Final = 9
-KATAKANA: Final = 10
-HALF_WIDTH_KANA: Final = 11
-HANGUL: Final = 12
-SCRIPTS: Final = 16
+KANA: Final = 9
+HANGUL: Final = 10
 
 # Tables have a slot for each character of the Basic Multilingual Plane. Surrogates are no characters,
 # so their slots stand for everything else.
@@ -57,30 +67,59 @@ ASTRAL: Final = 0xD802
 BAD: Final = 0xD803  # undecodable bytes
 CUT: Final = 0xD804  # a character that the document's end cut short
 GAP: Final = 0xD805  # bytes that a misreading lost
+SURROGATE: Final = 0xD806  # one in UTF-8's form, as CESU-8 writes half an emoji
+UNKNOWN: Final = 0xD807  # whatever comes before a non-ASCII character that is picked from the middle of a text
 REPLACEMENT: Final = 0xFFFD
 
 DOUBLE_BYTE_CODES: Final = 0x8000
 FOUR_BYTE_CODES: Final = 39420  # gb18030's four-byte codes inside the Basic Multilingual Plane
 
-# A run of characters whose oddities add up to this gets a closer look.
-SUSPICIOUS: Final = 12 * NAT
+GBK_ROLE: Final = 1 << 15  # in `utf8_roles`, above a bit for each single-byte reader
 
-# Places in hanenc_core.kinds.KIND_NAMES.
-MIXED: Final = 0
-UNDECODABLE: Final = 1
-REPLACED: Final = 2
-GBK_AS_UTF8: Final = 3
-LOST_TAIL: Final = 4
-REPLACEMENT_AS_GBK: Final = 5
-DOUBLE_MISREADING: Final = 6
-QUESTION_MARKS: Final = 7
-FILLER: Final = 8
-NONSENSE: Final = 9
-FIRST_MISREADING: Final = 10
+BY_CODE_RANGES: Final = STAGES.index("code_ranges")
+BY_PUNCTUATION: Final = STAGES.index("punctuation")
+BY_FREQUENCY: Final = STAGES.index("frequency")
+BY_WORDS: Final = STAGES.index("words")
+BY_BOM: Final = STAGES.index("bom")
+BY_DECLARATION: Final = STAGES.index("declared")
+BY_ASCII: Final = STAGES.index("ascii")
+BY_ESCAPE: Final = STAGES.index("escape")
+BY_EXCLUSIVE: Final = STAGES.index("exclusive")
+BY_HIGH_PROBABILITY: Final = STAGES.index("high_probability")
+BY_MAJORITY: Final = STAGES.index("majority")
+AS_BINARY: Final = STAGES.index("binary")
+AS_EMPTY: Final = STAGES.index("empty")
+STAGE_COUNT: Final = len(STAGES)
+CHEAP_TESTS: Final = len(TESTS) - 1
+
+# A lead is the log-odds of a decision against all rivals. For each stage, a table gives the confidence of each lead.
+LEAST_LEAD: Final = -4 * NAT
+LEADS: Final = 256
+CERTAIN: Final = 10000  # confidences are in ten-thousandths
+
+MIXED: Final = KIND_NAMES.index("mixed-encoding")
+UNDECODABLE: Final = KIND_NAMES.index("undecodable")
+REPLACED: Final = KIND_NAMES.index("replacement")
+GBK_AS_UTF8: Final = KIND_NAMES.index("gbk-as-utf8")
+LOST_TAIL: Final = KIND_NAMES.index("lost-tail")
+REPLACEMENT_AS_GBK: Final = KIND_NAMES.index("replacement-as-gbk")
+DOUBLE_MISREADING: Final = KIND_NAMES.index("double-misreading")
+QUESTION_MARKS: Final = KIND_NAMES.index("question-marks")
+FILLER: Final = KIND_NAMES.index("filler")
+NONSENSE: Final = KIND_NAMES.index("nonsense")
+
+# Syntaxes.
+UNSNIFFED: Final = 0
+HTML: Final = 1
+XML: Final = 2
+JSON: Final = 3
+PLAIN: Final = 4
+TAGGED_TEXT: Final = 5  # of no stated type, and not opening as a page does: it may hold tags, but no scripts
 
 # The early decision weighs bytes a window at a time.
 WINDOW: Final = 256
 HISTORY: Final = 96  # the ASCII kept from before a window's first other byte
+STRING_SIZE: Final = 4  # of an exclusive string
 
 # The most bytes scored at once, and the most that one character reaches past such a limit.
 PASSAGE: Final = 1024

@@ -1,52 +1,44 @@
-"""Cuts a block into passages around its non-ASCII text, and picks each one's encoding."""
+"""Cuts a block into passages around its non-ASCII text, picks each one's encoding, and has it examined."""
 
-from typing import Final
+from typing import Any
 
 import cython
 from cython.cimports.libc.string import memchr
 
-from hanenc_core.scan.ascii import skip_ascii
-from hanenc_core.scan.characters import ESCAPE
-from hanenc_core.scan.damage import HIDDEN, SCRIPTED, VISIBLE, DamageFinder
-from hanenc_core.scan.decoding import decode_run
-from hanenc_core.scan.extent import Extent
-from hanenc_core.scan.findings import NEIGHBOURLY, Findings
-from hanenc_core.scan.layout import (
-    BAD,
-    BINARY,
-    CANDIDATES,
-    EUC_JP,
-    EUC_KR,
-    HZ,
-    NAT,
-    NEVER,
-    PASSAGE,
-    REPLACEMENT,
-    SINGLE_BYTE,
-    TEXT,
-    UTF8,
-)
-from hanenc_core.scan.markup import IN_SCRIPT, IN_TAG, IN_VALUE
+from hanenc_core.scan.bytes.ascii import ESCAPE, skip_ascii
+from hanenc_core.scan.bytes.decoding import Text, decode_run
+from hanenc_core.scan.bytes.schemes import family_of, scheme_of
+from hanenc_core.scan.encoding.ranking import Ranking
+from hanenc_core.scan.encoding.rivals import Choice, Expectation, choose_encoding
+from hanenc_core.scan.encoding.votes import Votes
+from hanenc_core.scan.garbling.damage import DamageFinder, Passage
+from hanenc_core.scan.garbling.recoding import is_reader
+from hanenc_core.scan.garbling.suspicion import DAMAGED, ODD
+from hanenc_core.scan.hand_set import BYTES_PER_CONTROL, NEIGHBOURLY
+from hanenc_core.scan.layout import BAD, BINARY, DOUBLE_BYTE_SCHEME, MIXED, NEVER, REPLACEMENT, TEXT, UTF8
+from hanenc_core.scan.model.tables import Model
 from hanenc_core.scan.native import native, native_class
-from hanenc_core.scan.page import Page
-from hanenc_core.scan.ranking import CODE_RANGES, CONVINCING, HOPELESS, NEGLIGIBLE, Ranking
-from hanenc_core.scan.recoding import NO_MISREADING
-from hanenc_core.scan.spans import family_of
-from hanenc_core.scan.suspicion import DAMAGED, ODD, suspicion
-from hanenc_core.scan.tables import Model
+from hanenc_core.scan.spans import Block, Finding, located
+from hanenc_core.scan.syntax.escapes import unescape
+from hanenc_core.scan.syntax.extent import Extent, measure
+from hanenc_core.scan.syntax.markup import IN_VALUE, SCRIPTED, VISIBLE
+from hanenc_core.scan.syntax.page import Page
 
-# What a passage must gain to be called another encoding's. Invalid UTF-8 is damage either way, so it needs less.
-SWITCH: Final = 24 * NAT
-SWITCH_FROM_BROKEN_UTF8: Final = 4 * NAT
-SCRAP: Final = 32  # amid binary data, fewer bytes than this are not text even without a control among them
+# How a block is to be read.
+Reading: Any = cython.struct(
+    main=cython.int,
+    reported_as=cython.int,  # the document's own encoding, where the block is a transcoding
+    is_fixed=cython.bint,  # no passage can be in another encoding
+    is_provisional=cython.bint,  # the document's encoding is not decided yet
+)
 
 
 @native
-def count_char(text: cython.p_const_uint, count: cython.int, point: cython.uint) -> cython.int:
+def count_char(text: Text, point: cython.uint) -> cython.int:
     found: cython.int = 0
     at: cython.int
-    for at in range(count):
-        found += text[at] == point
+    for at in range(text.count):
+        found += text.chars[at] == point
     return found
 
 
@@ -54,182 +46,153 @@ def count_char(text: cython.p_const_uint, count: cython.int, point: cython.uint)
 class PassageReader:
     model: Model
     page: Page
-    findings: Findings
+    votes: Votes
     damage: DamageFinder
     ranking: Ranking
-    extent: Extent
-
-    # Set for each block: how to read it, what to report it as, and how firm that is.
-    main: cython.int
-    reported_as: cython.int
-    is_fixed: cython.bint
-    is_provisional: cython.bint
 
     hidden_bytes: cython.Py_ssize_t
-    single_byte: cython.int  # the encoding of the single-byte passage with the most evidence
-    single_byte_votes: cython.int
     neighbour: cython.int  # the last passage's encoding, if it was not the main one
     neighbour_end: cython.Py_ssize_t
-    carries_on: cython.int
-
     by_line_until: cython.Py_ssize_t
-    plausible: cython.int  # the families that could have written the passage at hand
+
+    block: Block
+    reading: Reading
+
+    @cython.cfunc
+    def begin(self, model: Model, page: Page, votes: Votes, damage: DamageFinder, domain: cython.p_const_uchar) -> None:
+        self.model, self.page, self.votes, self.damage = model, page, votes, damage
+        self.neighbour_end = -NEVER
+        self.ranking = Ranking.__new__(Ranking)
+        self.ranking.begin(model, domain)
 
     @native
-    def read(self, data: cython.p_const_uchar, limit: cython.int, size: cython.int) -> cython.int:
+    def read(self, block: Block, limit: cython.int, reading: Reading) -> cython.int:
         """Reads every passage that starts before `limit`, and returns where the next read must resume."""
+        self.block, self.reading = block, reading
+        self.page.markup.sniff(block.data, block.size)
+        high: cython.int = -1  # the next byte that is not ASCII
         at: cython.int = 0
         while at < limit:
-            start: cython.int = skip_ascii(data, at, limit, 0x7F)
-            while start < limit and data[start] == ESCAPE:
-                start = skip_ascii(data, start + 1, limit, 0x7F)
-            self.page.walk(data, at, start, size)
+            if high < at:
+                high = skip_ascii(block.data, at, limit, 0x7F)
+                while high < limit and block.data[high] == ESCAPE:
+                    high = skip_ascii(block.data, high + 1, limit, 0x7F)
+            start: cython.int = self.page.walk(block, at, high, True)
             if start == limit:
                 return limit
-            at = self.read_passage(data, start, start - (start > at), size)
-            self.page.walk(data, start, at, size)
+            at = self.read_passage(start, start - (start > at))
+            self.page.walk(block, start, at, False)
         return at
 
     @native
-    def read_passage(
-        self, data: cython.p_const_uchar, start: cython.int, context: cython.int, size: cython.int
-    ) -> cython.int:
-        text = cython.declare(cython.uint[TEXT])
+    def read_passage(self, start: cython.int, context: cython.int) -> cython.int:
+        """`context` is the start of the ASCII character before it, if there is one."""
+        chars = cython.declare(cython.uint[TEXT])
         starts = cython.declare(cython.ushort[TEXT])
-        mode: cython.uchar = 0
-        is_near: cython.bint = self.findings.base + start - self.neighbour_end <= NEIGHBOURLY
+        main: cython.int = self.reading.main
+        offset: cython.Py_ssize_t = self.block.base + start
+        is_near: cython.bint = offset - self.neighbour_end <= NEIGHBOURLY
         # Sound text is read many lines at a time. Where that fails, the same lines are read again one by one.
-        by_line: cython.bint = is_near or self.is_provisional or self.findings.base + start < self.by_line_until
-        quote: cython.uchar = self.page.markup.quote if self.page.markup.state == IN_VALUE else ord("<")
-        end: cython.int = self.extent.measure(data, start, size, quote, by_line or self.main == BINARY)
-        if not self.extent.high_bytes and self.extent.controls == 1:
+        by_line: cython.bint = is_near or self.reading.is_provisional or offset < self.by_line_until
+        extent: Extent = measure(self.model, self.page.markup, self.block, start, by_line or main == BINARY)
+        end: cython.int = extent.end
+        if not extent.high_bytes and not extent.escapes and extent.controls == 1:
             return end
-        is_amid_binary: cython.bint = self.main == BINARY or (is_near and self.neighbour == BINARY)
-        if is_amid_binary and (
-            self.extent.controls * 32 >= end - start or (self.main == BINARY and end - start < SCRAP)
-        ):
-            self.findings.add_passage(start, end, BINARY, 1 << BINARY, end - start)
-            self.neighbour, self.neighbour_end = BINARY, self.findings.base + end
+        if self.goes_on_as_binary(extent, end - start, is_near):
+            self.record(start, end, Choice(BINARY, 1 << BINARY), 0)
             return end
-        passage: cython.p_const_uchar = data + context
-        count: cython.int = decode_run(
-            self.model, self.main, passage, end - context, size - context, cython.address(mode), text, starts
-        )
-        level: cython.int = suspicion(self.damage.misreader, text, count)
-        # The misreadings cover every rival of the commoner encodings, so there a merely odd passage needs no ranking.
+        text: Text = self.decode(main, context, extent, chars, starts)
+        level: cython.int = self.damage.suspect(text)
+        # Where the misreadings cover the main encoding's rivals, a merely odd passage needs no ranking.
         is_doubtful: cython.bint = (
-            level == DAMAGED or self.extent.controls > 1 or (level == ODD and self.main >= EUC_JP)
+            level == DAMAGED or extent.controls > 1 or (level == ODD and not is_reader[family_of(main)])
         )
-        if is_doubtful and not by_line and memchr(data + start, ord("\n"), end - start):
-            self.by_line_until = self.findings.base + end + NEIGHBOURLY
-            return self.read_passage(data, start, context, size)
+        if is_doubtful and not by_line and memchr(self.block.data + start, ord("\n"), end - start):
+            self.by_line_until = self.block.base + end + NEIGHBOURLY
+            return self.read_passage(start, context)
         if is_doubtful:
-            self.by_line_until = max(self.by_line_until, self.findings.base + end + NEIGHBOURLY)
-        encoding: cython.int = self.main
-        self.plausible = 1 << family_of(self.reported_as)
-        if not self.is_fixed and (is_doubtful or is_near or self.is_provisional or encoding == BINARY):
-            encoding = self.choose(passage, end - context, size - context, count_char(text, count, BAD), start)
-            if encoding != self.main:
-                count = decode_run(
-                    self.model, encoding, passage, end - context, size - context, cython.address(mode), text, starts
-                )
-                level = suspicion(self.damage.misreader, text, count)
-        if encoding == BINARY:
-            self.findings.add_passage(start, end, BINARY, self.plausible, end - start)
-        else:
-            is_cut: cython.bint = end - start == PASSAGE
-            end = context + starts[self.examine(data, context, text, starts, count, encoding, level, is_cut)]
-            if self.extent.high_bytes:
-                self.record(start, end, encoding)
-        if encoding != self.main:
-            self.neighbour, self.neighbour_end = encoding, self.findings.base + end
+            self.by_line_until = max(self.by_line_until, self.block.base + end + NEIGHBOURLY)
+        choice: Choice = Choice(main, 1 << family_of(self.reading.reported_as))
+        is_open: cython.bint = is_doubtful or is_near or self.reading.is_provisional or main == BINARY
+        if is_open and not self.reading.is_fixed and (extent.high_bytes or extent.controls):
+            choice = self.choose(text, extent, start)
+        if choice.encoding != main and choice.encoding != BINARY:
+            text = self.decode(choice.encoding, context, extent, chars, starts)
+            level = self.damage.suspect(text)
+        if choice.encoding != BINARY:
+            end = context + starts[self.examine(text, extent, level)]
+        if extent.high_bytes or choice.encoding == BINARY:
+            self.record(start, end, choice, extent.high_bytes)
         return end
 
     @native
-    def examine(
-        self,
-        data: cython.p_const_uchar,
-        offset: cython.int,
-        text: cython.p_const_uint,
-        starts: cython.p_const_ushort,
-        count: cython.int,
-        encoding: cython.int,
-        level: cython.int,
-        is_cut: cython.bint,
-    ) -> cython.int:
-        """Looks for damage, and returns how many characters are done with."""
-        state: cython.int = self.page.markup.state
-        self.damage.place = VISIBLE if state <= IN_TAG else SCRIPTED if state >= IN_SCRIPT else HIDDEN
-        self.damage.block, self.damage.offset, self.damage.text, self.damage.starts = data, offset, text, starts
-        self.damage.encoding = self.reported_as if encoding == self.main else encoding
-        self.damage.misreader.recoder.encoding = encoding
-        self.damage.misreading = NO_MISREADING
-        self.damage.cut_at, self.damage.done = count * is_cut, -1
-        self.damage.examine(0, count, level, self.carries_on)
-        self.carries_on = NO_MISREADING
-        if self.damage.done > 0:
-            self.carries_on, count = self.damage.misreading, self.damage.done
-        if memchr(data + offset, ord("?"), starts[count]):
-            self.damage.find_lost_tails(count)
-        if self.damage.place != VISIBLE:
-            self.hidden_bytes += starts[count]
-        return count
+    @cython.inline
+    def goes_on_as_binary(self, extent: Extent, size: cython.int, is_near: cython.bint) -> cython.bint:
+        if self.reading.main == BINARY:
+            return max(extent.controls, 1) * BYTES_PER_CONTROL >= size
+        return is_near and self.neighbour == BINARY and extent.controls * BYTES_PER_CONTROL >= size
 
     @native
-    def record(self, start: cython.int, end: cython.int, encoding: cython.int) -> cython.void:
-        if encoding >= SINGLE_BYTE and self.extent.high_bytes > self.single_byte_votes:
-            self.single_byte, self.single_byte_votes = encoding, self.extent.high_bytes
-        # A CJK character gets six votes, whether it has three bytes or two.
-        votes: cython.int = self.extent.high_bytes * (2 if encoding == UTF8 else 3)
-        reported: cython.int = self.reported_as if encoding == self.main else encoding
-        self.findings.add_passage(start, end, reported, self.plausible, votes)
-
-    @native
-    def choose(
-        self, data: cython.p_const_uchar, stop: cython.int, size: cython.int, bad: cython.int, start: cython.int
-    ) -> cython.int:
-        """Ranks the rivals of the main encoding on a passage that it may explain badly."""
-        # Valid UTF-8 is no accident, and scripts hold tables of characters that any rival may read better.
-        is_trusted: cython.bint = self.main == UTF8 or (self.main < BINARY and self.page.markup.state >= IN_SCRIPT)
-        if is_trusted and not bad and self.extent.controls < 2 and not self.is_provisional:
-            return self.main
-        ranking: cython.p_sint = self.ranking.totals
-        switch: cython.int = SWITCH_FROM_BROKEN_UTF8 if self.main == UTF8 and bad else SWITCH
-        distance: cython.Py_ssize_t = max(self.findings.base + start - self.neighbour_end, 0)
-        self.ranking.reset(False)
-        encoding: cython.int
-        for encoding in range(CANDIDATES):
-            if encoding == self.main:
-                ranking[encoding] = 0
-            elif encoding == HZ or family_of(encoding) == family_of(self.main):
-                ranking[encoding] = NEVER
-            elif encoding >= SINGLE_BYTE and UTF8 < self.main <= EUC_KR and not bad and not self.is_provisional:
-                ranking[encoding] = NEVER  # its words of odd length would have left bad bytes
-            elif distance <= NEIGHBOURLY and encoding == self.neighbour:
-                # The paper's smoothing: a neighbour's say fades with its distance.
-                ranking[encoding] = switch * (NEIGHBOURLY + 3 * distance) // (4 * NEIGHBOURLY)
-            elif ranking[encoding] < NEVER and not self.is_provisional:
-                ranking[encoding] += switch
-        self.ranking.weigh(data, stop, size, HOPELESS if self.is_provisional else NEGLIGIBLE)
-        best: cython.int = self.ranking.leader()
-        if best != self.main and self.reads_as_replacement(best, data, stop, size):
-            return self.main
-        self.plausible = 1 << family_of(best)
-        for encoding in range(CANDIDATES):
-            is_close: cython.bint = ranking[encoding] < (HOPELESS if self.is_provisional else CONVINCING)
-            if is_close and self.ranking.tested[encoding] and not self.ranking.result(encoding, CODE_RANGES):
-                self.plausible |= 1 << family_of(encoding)
-        return best
-
-    @native
-    def reads_as_replacement(
-        self, encoding: cython.int, data: cython.p_const_uchar, stop: cython.int, size: cython.int
-    ) -> cython.bint:
-        """锟斤拷 is also UTF-8 for two U+FFFD, but that makes it a misreading, not a passage in UTF-8."""
-        text = cython.declare(cython.uint[TEXT])
-        starts = cython.declare(cython.ushort[TEXT])
+    def decode(
+        self, encoding: cython.int, start: cython.int, extent: Extent, chars: cython.p_uint, starts: cython.p_ushort
+    ) -> Text:
+        raw: cython.p_const_uchar = self.block.data + start
         mode: cython.uchar = 0
-        if encoding != UTF8 or self.main >= BINARY:
-            return False
-        count: cython.int = decode_run(self.model, UTF8, data, stop, size, cython.address(mode), text, starts)
-        return count_char(text, count, REPLACEMENT) > 1
+        count: cython.int = decode_run(
+            self.model, encoding, raw, extent.end - start, self.block.size - start, cython.address(mode), chars, starts
+        )
+        if extent.escapes:
+            count = unescape(self.model, self.page.markup.escape(), raw, chars, starts, count)
+        return Text(chars, count, raw, starts, encoding)
+
+    @native
+    def choose(self, text: Text, extent: Extent, start: cython.int) -> Choice:
+        main: cython.int = self.reading.main
+        as_main: Choice = Choice(main, 1 << family_of(main))
+        has_bad_bytes: cython.bint = count_char(text, BAD) > 0
+        # Valid UTF-8 is no accident, and scripts hold tables of characters that any rival may read better.
+        is_trusted: cython.bint = main == UTF8 or (
+            scheme_of[main] == DOUBLE_BYTE_SCHEME and self.page.markup.place() == SCRIPTED
+        )
+        if is_trusted and not has_bad_bytes and extent.controls < 2 and not self.reading.is_provisional:
+            return as_main
+        distance: cython.Py_ssize_t = max(self.block.base + start - self.neighbour_end, 0)
+        expected: Expectation = Expectation(main, self.reading.is_provisional, has_bad_bytes, self.neighbour, distance)
+        context: cython.int = text.raw - self.block.data
+        choice: Choice = choose_encoding(
+            self.ranking, expected, text.raw, extent.end - context, self.block.size - context
+        )
+        if choice.encoding == UTF8 and scheme_of[main] == DOUBLE_BYTE_SCHEME and self.has_replacements(context, extent):
+            return as_main
+        return choice
+
+    @native
+    def has_replacements(self, start: cython.int, extent: Extent) -> cython.bint:
+        """锟斤拷 is also UTF-8 for two U+FFFD, but that makes it a misreading, not a passage in UTF-8."""
+        chars = cython.declare(cython.uint[TEXT])
+        starts = cython.declare(cython.ushort[TEXT])
+        return count_char(self.decode(UTF8, start, extent, chars, starts), REPLACEMENT) > 1
+
+    @native
+    def examine(self, text: Text, extent: Extent, level: cython.int) -> cython.int:
+        """Looks for damage, and returns how many characters are done with."""
+        place: cython.int = self.page.markup.place()
+        escape: cython.uchar = self.page.markup.escape() if extent.escapes else 0
+        passage: Passage = Passage(text, self.block, self.reported(text.encoding), place, escape, extent.is_full)
+        done: cython.int = self.damage.examine(passage, level)
+        if place != VISIBLE or self.page.markup.state == IN_VALUE:
+            self.hidden_bytes += text.starts[done]
+        return done
+
+    @native
+    @cython.inline
+    def reported(self, encoding: cython.int) -> cython.int:
+        return self.reading.reported_as if encoding == self.reading.main else encoding
+
+    @native
+    def record(self, start: cython.int, end: cython.int, choice: Choice, high_bytes: cython.int) -> cython.void:
+        found: Finding = located(self.block, MIXED, start, end, self.reported(choice.encoding))
+        found.plausible = choice.plausible
+        self.votes.add(found, end - start, high_bytes)
+        if choice.encoding != self.reading.main or choice.encoding == BINARY:
+            self.neighbour, self.neighbour_end = choice.encoding, self.block.base + end

@@ -5,11 +5,9 @@ from typing import Any, Final
 import cython
 from cython.cimports.libc.stdlib import free, realloc
 
-from hanenc_core.scan.layout import SINGLE_BYTE
+from hanenc_core.scan.bytes.schemes import FAMILIES, family_of
 from hanenc_core.scan.native import native, native_class
 
-# Single-byte encodings are one family, since a short passage can't tell them apart; each other encoding is its own.
-FAMILIES: Final = SINGLE_BYTE + 1
 MOST_SPANS: Final = 100  # for each family, since any may turn out to be the document's
 MOST_KEPT: Final = 256
 
@@ -17,16 +15,23 @@ Finding: Any = cython.struct(
     start=cython.Py_ssize_t,
     end=cython.Py_ssize_t,
     kind=cython.uchar,
-    misreading=cython.schar,  # the one to undo first, or -1
+    misreading=cython.short,  # the one to undo first, or -1
     encoding=cython.uchar,  # what the bytes were read in
-    plausible=cython.ushort,  # a bit for each family that could have written them
+    escape=cython.uchar,  # the byte that starts an escape there, or 0
+    plausible=cython.uint,  # a bit for each family that could have written them
+)
+
+# Some of a document's bytes, from `base` on. If they were transcoded, `offsets` gives each one's original place.
+Block: Any = cython.struct(
+    data=cython.p_const_uchar, size=cython.int, base=cython.Py_ssize_t, offsets=cython.p_const_ushort
 )
 
 
 @native
-@cython.inline
-def family_of(encoding: cython.int) -> cython.int:
-    return min(encoding, SINGLE_BYTE)
+def located(block: Block, kind: cython.int, start: cython.int, end: cython.int, encoding: cython.int) -> Finding:
+    if block.offsets:
+        start, end = block.offsets[start], block.offsets[end]
+    return Finding(block.base + start, block.base + end, kind, -1, encoding, 0, 0)
 
 
 @native_class
@@ -37,6 +42,13 @@ class SpanList:
     keeps_all: cython.bint
     out_of_memory: cython.bint
     counts = cython.declare(cython.uchar[FAMILIES])
+
+    @cython.cfunc
+    def begin(self, keeps_all: cython.bint) -> None:
+        self.keeps_all = keeps_all
+
+    def __sizeof__(self) -> int:
+        return int(type(self).__basicsize__ + self.room * cython.sizeof(Finding))
 
     def __dealloc__(self) -> None:
         free(self.items)

@@ -3,63 +3,70 @@
 Character frequencies pick the range that gains most; chains then confirm it.
 """
 
-from typing import Final
+from typing import Any, Final
 
 import cython
 
+from hanenc_core.scan.bytes.decoding import Text
+from hanenc_core.scan.garbling.costs import frequency_cost, is_private, lone_cost, text_cost
+from hanenc_core.scan.garbling.recoding import (
+    ENCODED,
+    FOREIGN_BYTE,
+    MISREADING_COUNT,
+    NO_MISREADING,
+    Recoder,
+    read_in,
+    threshold_of,
+    written_in,
+)
+from hanenc_core.scan.hand_set import (
+    EDGE_AT_ASCII,
+    EDGE_IN_RUN,
+    FLUENT,
+    LIKELY,
+    LONE_CHARACTER,
+    LOST_BYTE_COST,
+    MARK_COST,
+    OVERWHELMING,
+)
 from hanenc_core.scan.layout import (
     BAD,
     CUT,
+    FIRST_SINGLE_BYTE,
     GAP,
     GB18030,
     HAN,
-    LANES,
     LETTER,
     MARK,
     NAT,
     NEVER,
     REPLACEMENT,
-    SINGLE_BYTE,
+    SURROGATE,
     TEXT,
     UTF8,
+    WINDOWS_1252,
 )
+from hanenc_core.scan.model.tables import Model, slot_of
 from hanenc_core.scan.native import native, native_class
-from hanenc_core.scan.recoding import (
-    ENCODED,
-    FOREIGN_BYTE,
-    MOST_MISREADINGS,
-    NO_MISREADING,
-    Recoder,
-    misreading_count,
-    read_in,
-    threshold_of,
-    written_in,
-)
-from hanenc_core.scan.scoring import frequency_cost, is_private, lone_cost, text_cost
-from hanenc_core.scan.tables import Model, slot_of
-
-LOST_BYTE_COST: Final = 5 * NAT
-
-# Garbling seldom starts or ends in mid-paragraph, and more seldom in mid-word.
-EDGE_AT_ASCII: Final = 6 * NAT
-EDGE_IN_RUN: Final = 12 * NAT
-# Any double-byte text decodes in a rival, so there the result must be likely, not just likelier. Verse averages 9.
-LIKELY: Final = 10 * NAT
-FLUENT: Final = 7 * NAT
-OVERWHELMING: Final = 60 * NAT
-LONE_CHARACTER: Final = 14 * NAT
-MARK_COST: Final = 4 * NAT
 
 # What a search wants.
 THE_BEST: Final = 0
-THE_HABIT_OR_BEST: Final = 1
+THE_LATEST_OR_BEST: Final = 1
 ANY_AT_ALL: Final = 2
+
+Query: Any = cython.struct(
+    wanted=cython.int,
+    is_strict=cython.bint,  # whole runs only, as for scripts, which hold tables of odd characters
+    carries_on=cython.int,  # the misreading that ran up to this text, and so needs little new evidence
+)
+# The characters from `first` to `last` are misreading `number`, unless that is NO_MISREADING.
+Match: Any = cython.struct(number=cython.int, first=cython.int, last=cython.int)
 
 
 @native
 @cython.inline
 def utf8_lookalikes(model: Model, before: cython.uint, slot: cython.uint) -> cython.int:
-    """A bit for each code page, from SINGLE_BYTE on, in which these two are a UTF-8 lead and continuation."""
+    """A bit for each single-byte reader in which these two are a UTF-8 lead and continuation."""
     leads: cython.int = model.utf8_roles[min(before, 0x3000)] >> 16  # no CJK character is a lead
     return leads & model.utf8_roles[slot] if leads else 0
 
@@ -70,38 +77,40 @@ class Misreader:
 
     model: Model
     recoder: Recoder
-    is_strict: cython.bint  # whole runs only, as for scripts, which hold tables of odd characters
-    habit: cython.int  # the document's last misreading, which is tried first
-    carries_on: cython.int  # the misreading that ran up to this text, and so needs little new evidence
+    latest: cython.int  # the document's last misreading, which is tried first
 
+    query: Query
     number: cython.int
     first: cython.int
     last: cython.int
     surplus: cython.int
     is_conclusive: cython.bint  # it explains its range so well that no other needs trying
 
-    is_trial: cython.bint
     text: cython.p_const_uint
     owners: cython.p_const_ushort
     first_high: cython.int
     last_high: cython.int
 
+    @cython.cfunc
+    def begin(self, model: Model) -> None:
+        self.model, self.latest = model, NO_MISREADING
+        self.recoder = Recoder.__new__(Recoder)
+        self.recoder.use(model)
+
     @native
-    def search(
-        self,
-        text: cython.p_const_uint,
-        count: cython.int,
-        raw: cython.p_const_uchar,
-        starts: cython.p_const_ushort,
-        wanted: cython.int,
-    ) -> cython.bint:
-        """Whether some `text[self.first:self.last]` is misreading `self.number`. `raw` backs undecodable characters."""
+    def remember(self, number: cython.int) -> cython.void:
+        self.latest = number
+
+    @native
+    def search(self, passage: Text, query: Query) -> Match:
+        text: cython.p_const_uint = passage.chars
+        count: cython.int = passage.count
         encoded = cython.declare(cython.uchar[ENCODED])
         owners = cython.declare(cython.ushort[ENCODED])
         costs = cython.declare(cython.sint[TEXT])
-        self.recoder.begin(text, count, encoded, owners)
+        self.recoder.begin(passage, encoded, owners)
         self.text, self.owners = text, owners
-        self.number, self.surplus, self.is_trial = NO_MISREADING, -1, wanted == ANY_AT_ALL
+        self.number, self.surplus, self.query = NO_MISREADING, -1, query
         lookalikes: cython.int = 0
         replaced: cython.int = 0
         high: cython.int = 0
@@ -119,41 +128,36 @@ class Misreader:
             replaced += slot == REPLACEMENT
             before = slot
         if 2 * replaced > high:
-            return False  # too little is left to undo
-        if self.habit != NO_MISREADING:
-            number: cython.int = self.habit % MOST_MISREADINGS
-            lost_width: cython.int = 1 + self.habit // MOST_MISREADINGS
-            if self.recoder.encode_back(read_in[number], raw, starts, lost_width):
+            return Match(NO_MISREADING, 0, 0)  # too little is left to undo
+        if self.latest != NO_MISREADING:
+            number: cython.int = self.latest % MISREADING_COUNT
+            lost_width: cython.int = 1 + self.latest // MISREADING_COUNT
+            if self.recoder.encode_back(read_in[number], lost_width):
                 self.try_misreading(number, lost_width, costs)
-        if self.number == NO_MISREADING or not (self.is_conclusive or wanted != THE_BEST):
-            self.try_all(raw, starts, costs, lookalikes, 1 + (replaced > 0))
-        return self.number != NO_MISREADING
+        if self.number == NO_MISREADING or not (self.is_conclusive or query.wanted != THE_BEST):
+            self.try_all(costs, lookalikes, 1 + (replaced > 0))
+        return Match(self.number, self.first, self.last)
 
     @native
-    def try_all(
-        self,
-        raw: cython.p_const_uchar,
-        starts: cython.p_const_ushort,
-        costs: cython.p_const_sint,
-        lookalikes: cython.int,
-        widest_loss: cython.int,
-    ) -> cython.void:
+    def try_all(self, costs: cython.p_const_sint, lookalikes: cython.int, widest_loss: cython.int) -> cython.void:
         lost_width: cython.int
         number: cython.int
         for lost_width in range(1, widest_loss + 1):
             encoded_in: cython.int = -1
             has_codes: cython.bint = False
-            for number in range(misreading_count):
+            for number in range(MISREADING_COUNT):
                 read: cython.int = read_in[number]
-                is_hinted: cython.bint = read <= SINGLE_BYTE or lookalikes >> min(read - SINGLE_BYTE, 7) & 1
-                if not is_hinted or (read >= SINGLE_BYTE and lost_width > 1):
+                is_hinted: cython.bint = (
+                    read < FIRST_SINGLE_BYTE or read == WINDOWS_1252 or lookalikes & self.model.role_bits[read]
+                )
+                if not is_hinted or (read >= FIRST_SINGLE_BYTE and lost_width > 1):
                     continue
                 if read != encoded_in:
-                    has_codes = self.recoder.encode_back(read, raw, starts, lost_width)
+                    has_codes = self.recoder.encode_back(read, lost_width)
                     encoded_in = read
                 if has_codes:
                     self.try_misreading(number, lost_width, costs)
-                if self.number != NO_MISREADING and (self.is_conclusive or self.is_trial):
+                if self.number != NO_MISREADING and (self.is_conclusive or self.query.wanted == ANY_AT_ALL):
                     return
 
     @native
@@ -189,7 +193,7 @@ class Misreader:
                     floor, floor_at = gain + edge, at
             if slot == GAP:
                 undone_cost += LOST_BYTE_COST * (places[at + 1] - places[at])
-            elif slot in (BAD, CUT, FOREIGN_BYTE):
+            elif slot in (BAD, CUT, SURROGATE, FOREIGN_BYTE):
                 floor = NEVER
             else:
                 undone_cost += lone_cost(self.model, before, slot)
@@ -200,7 +204,7 @@ class Misreader:
     @native
     def doubt_of_lone(self, number: cython.int, undone: cython.p_const_uint, count: cython.int) -> cython.int:
         """Short accidents happen: French é, a no-break space and » are together one Han character in UTF-8."""
-        is_usual: cython.bint = read_in[number] == SINGLE_BYTE or number == self.habit or count > 1
+        is_usual: cython.bint = read_in[number] == WINDOWS_1252 or number == self.latest or count > 1
         doubt: cython.int = 0
         at: cython.int
         for at in range(count):
@@ -215,7 +219,7 @@ class Misreader:
     @cython.inline
     def may_stand_alone(self, slot: cython.uint, number: cython.int) -> cython.bint:
         """Letters and signs do, among ASCII. But a list of rare Han characters gives some by chance."""
-        if read_in[number] < SINGLE_BYTE:
+        if read_in[number] < FIRST_SINGLE_BYTE:
             return slot < 0x250 and self.model.script[slot] == LETTER and read_in[number] == GB18030
         is_common: cython.bint = self.model.script[slot] < HAN and self.model.rarity[slot] <= LIKELY
         return is_common or slot < 0x250 or 0x2000 <= slot < 0x3000
@@ -237,14 +241,14 @@ class Misreader:
         edges: cython.int = self.edge_cost(first) + self.edge_cost(last)
         runs_cut: cython.int = (self.edge_cost(first) == EDGE_IN_RUN) + (self.edge_cost(last) == EDGE_IN_RUN)
         written: cython.int = written_in[number]
-        needed: cython.int = threshold_of[number] * (1 + self.is_strict)
-        if number == self.carries_on and first <= 1:
+        needed: cython.int = threshold_of[number] * (1 + self.query.is_strict)
+        if number == self.query.carries_on and first <= 1:
             needed = NAT
         elif written != UTF8 and read_in[number] != UTF8:
             needed += edges
-        elif read_in[number] < SINGLE_BYTE:
+        elif read_in[number] < FIRST_SINGLE_BYTE:
             needed += edges // 2
-        if frequency_gain + edges < needed // 4 or (self.is_strict and runs_cut):
+        if frequency_gain + edges < needed // 4 or (self.query.is_strict and runs_cut):
             return
         public: cython.int = 0
         at: cython.int
@@ -257,26 +261,23 @@ class Misreader:
         for at in range(start, end):
             chars += undone[at] >= 0x80 and self.model.script[slot_of(undone[at])] != MARK
             lost += places[at + 1] - places[at] if undone[at] == GAP else 0
-        if not self.is_trial and number != self.carries_on:
+        if self.query.wanted != ANY_AT_ALL and number != self.query.carries_on:
             needed += self.doubt_of_lone(number, undone + start, end - start)
         # An ASCII neighbour on either side is the same in both readings, and shows whether a letter fits its word.
         lead: cython.int = start > 0 and undone[start - 1] == self.text[first - 1] and undone[start - 1] < 0x80
         tail: cython.int = end < count and undone[end] == self.text[last] and undone[end] < 0x80
-        handicaps = cython.declare(cython.sint[LANES])
-        for at in range(LANES):
-            handicaps[at] = self.model.affinity[written * LANES + at]
-        after: cython.int = text_cost(self.model, undone + start - lead, end - start + lead + tail, handicaps)
+        after: cython.int = text_cost(self.model, undone + start - lead, end - start + lead + tail, written)
         original: cython.p_const_uint = self.text + first - lead
         length: cython.int = last - first + lead + tail
         # The text as it stands may mix languages, so it also gets the benefit of each character's best one.
         as_it_stands: cython.int = frequency_cost(self.model, original, length)
         if as_it_stands < 2 * after + 2 * needed:  # beyond that, no chains could make up the difference
-            as_it_stands = min(text_cost(self.model, original, length, cython.NULL), as_it_stands + 2 * NAT * length)
+            as_it_stands = min(text_cost(self.model, original, length, UTF8), as_it_stands + 2 * NAT * length)
         surplus: cython.int = as_it_stands - after - lost * LOST_BYTE_COST // 2 - needed
         marks: cython.int = MARK_COST * (end - start + lead + tail - chars)
         is_likely: cython.bint = after <= LIKELY * (chars + 1) + marks
         if surplus > self.surplus and (is_likely or written == UTF8):
-            self.number = number + (lost_width - 1) * MOST_MISREADINGS
+            self.number = number + (lost_width - 1) * MISREADING_COUNT
             self.first, self.last, self.surplus = first, last, surplus
             is_whole: cython.bint = first <= self.first_high + 2 and last + 2 > self.last_high
             is_fluent: cython.bint = written == UTF8 or after <= FLUENT * chars + marks

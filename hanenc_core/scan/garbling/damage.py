@@ -1,18 +1,33 @@
 """Finds and names the damage in one decoded passage, and hands its sound text to the language tally."""
 
-from typing import Final
+from typing import Any, Final
 
 import cython
+from cython.cimports.libc.string import memchr
 
-from hanenc_core.scan.findings import Findings
-from hanenc_core.scan.language import LanguageTally
+from hanenc_core.scan.bytes.characters import is_undecodable
+from hanenc_core.scan.bytes.decoding import Text, part_of, without_bytes
+from hanenc_core.scan.garbling.costs import is_private
+from hanenc_core.scan.garbling.findings import Findings
+from hanenc_core.scan.garbling.misreading import THE_BEST, THE_LATEST_OR_BEST, Match, Misreader, Query
+from hanenc_core.scan.garbling.recoding import MISREADING_COUNT, NO_MISREADING, kind_of, read_in
+from hanenc_core.scan.garbling.suspicion import DAMAGED, ODD, SOUND, is_hole, oddity_in_context, suspicion
+from hanenc_core.scan.hand_set import (
+    LEAST_FILLER,
+    LEAST_NONSENSE,
+    MOST_PER_CHARACTER,
+    NONSENSE_EXCESS,
+    PARTICLE,
+    PUNCTUATED,
+    RADICAL,
+    VERSE,
+)
+from hanenc_core.scan.language.tally import LanguageTally
 from hanenc_core.scan.layout import (
-    BAD,
     CJK_LANES,
     CUT,
     DOUBLE_MISREADING,
     FILLER,
-    FIRST_MISREADING,
     GB18030,
     GBK_AS_UTF8,
     HAN,
@@ -28,28 +43,22 @@ from hanenc_core.scan.layout import (
     UNDECODABLE,
     UTF8,
 )
-from hanenc_core.scan.misreading import THE_BEST, THE_HABIT_OR_BEST, Misreader
+from hanenc_core.scan.model.tables import Model, slot_of
 from hanenc_core.scan.native import native, native_class
-from hanenc_core.scan.recoding import MOST_MISREADINGS, NO_MISREADING, read_in
-from hanenc_core.scan.scoring import is_private
-from hanenc_core.scan.suspicion import DAMAGED, ODD, SOUND, is_hole, oddity_in_context, suspicion
-from hanenc_core.scan.tables import Model, slot_of
-
-# Where a passage stands.
-VISIBLE: Final = 0
-HIDDEN: Final = 1
-SCRIPTED: Final = 2
+from hanenc_core.scan.spans import Block, Finding, located
+from hanenc_core.scan.syntax.markup import SCRIPTED, VISIBLE
 
 MOST_LAYERS: Final = 3
 SEAM: Final = 16  # characters before a forced cut that may be read again with what follows
-LEAST_FILLER: Final = 3
-VERSE: Final = 19 * NAT // 2  # what a character costs in the hardest sound text
-NONSENSE_EXCESS: Final = 36 * NAT
-MOST_PER_CHARACTER: Final = 6 * NAT  # so that a few very rare characters are not enough
-PUNCTUATED: Final = 8 * NAT
-RADICAL: Final = 300
-PARTICLE: Final = 2  # a character whose chains take no more than this from it nearly always ends a word
-LEAST_NONSENSE: Final = 10
+
+Passage: Any = cython.struct(
+    text=Text,
+    block=Block,
+    reported_as=cython.int,  # the document's own encoding, where the block is a transcoding
+    place=cython.int,
+    escape=cython.uchar,  # the byte that started its escapes, if it had any
+    is_cut=cython.bint,  # it ends because it is full
+)
 
 
 @native_class
@@ -58,103 +67,116 @@ class DamageFinder:
     findings: Findings
     language: LanguageTally
     misreader: Misreader
+    carries_on: cython.int  # the misreading that the last passage was cut off in
 
-    # The passage at hand: its characters, where each starts in `block` counting from `offset`, and how it was read.
-    block: cython.p_const_uchar
-    offset: cython.int
+    passage: Passage
     text: cython.p_const_uint
-    starts: cython.p_const_ushort
-    encoding: cython.int
-    place: cython.int
-
-    cut_at: cython.int  # its length if it was cut off for being full, else 0
-    done: cython.int  # where the next passage is to start, if not at this one's end
-
-    misreading: cython.int  # the last one found in it
+    done: cython.int
+    has_misreading: cython.bint
     restored_bytes: cython.int
 
+    @cython.cfunc
+    def begin(self, model: Model, findings: Findings, language: LanguageTally) -> None:
+        self.model, self.findings, self.language, self.carries_on = model, findings, language, NO_MISREADING
+        self.misreader = Misreader.__new__(Misreader)
+        self.misreader.begin(model)
+
     @native
-    def examine(self, first: cython.int, last: cython.int, level: cython.int, carries_on: cython.int) -> cython.void:
+    def suspect(self, text: Text) -> cython.int:
+        return suspicion(self.misreader, text.chars, text.count)
+
+    @native
+    def examine(self, passage: Passage, level: cython.int) -> cython.int:
+        """`level` is what `suspect` gave. Returns how many characters are done with; the rest must come again."""
+        carries_on: cython.int = self.carries_on
+        self.passage, self.text, self.done = passage, passage.text.chars, passage.text.count
+        self.carries_on, self.has_misreading = NO_MISREADING, False
+        self.examine_part(0, passage.text.count, level, carries_on)
+        if memchr(passage.text.raw, ord("?"), passage.text.starts[self.done]):
+            self.find_lost_tails(self.done)
+        return self.done
+
+    @native
+    def examine_part(
+        self, first: cython.int, last: cython.int, level: cython.int, carries_on: cython.int
+    ) -> cython.void:
         if level == SOUND and carries_on == NO_MISREADING:
             self.accept(self.text + first, last - first)
             return
         if level == ODD and carries_on == NO_MISREADING:
             self.find_filler(first, last)
             return
-        self.misreader.is_strict = self.place == SCRIPTED
-        self.misreader.carries_on = carries_on
-        wanted: cython.int = THE_BEST if self.misreading == NO_MISREADING else THE_HABIT_OR_BEST
-        if not self.misreader.search(
-            self.text + first, last - first, self.block + self.offset, self.starts + first, wanted
-        ):
+        text: Text = self.passage.text
+        wanted: cython.int = THE_LATEST_OR_BEST if self.has_misreading else THE_BEST
+        query: Query = Query(wanted, self.passage.place == SCRIPTED, carries_on)
+        found: Match = self.misreader.search(part_of(text, first, last), query)
+        if found.number == NO_MISREADING:
             self.find_holes(first, last)
             return
-        number: cython.int = self.misreader.number
-        start: cython.int = first + self.misreader.first
-        end: cython.int = first + self.misreader.last
-        self.misreader.habit, self.misreading = number, number % MOST_MISREADINGS
-        self.examine(first, start, suspicion(self.misreader, self.text + first, start - first), NO_MISREADING)
-        kind: cython.int = self.undo_layers(number, self.text + start, end - start, self.starts + start, 1)
-        if kind >= FIRST_MISREADING and read_in[number % MOST_MISREADINGS] == self.misreader.recoder.encoding:
+        start: cython.int = first + found.first
+        end: cython.int = first + found.last
+        self.misreader.remember(found.number)
+        self.has_misreading = True
+        self.examine_part(first, start, self.suspect(part_of(text, first, start)), NO_MISREADING)
+        kind: cython.int = self.undo_layers(found.number, part_of(text, start, end), 1)
+        if (
+            kind == kind_of[found.number % MISREADING_COUNT]
+            and read_in[found.number % MISREADING_COUNT] == text.encoding
+        ):
             kind = MIXED  # the bytes are sound, only in another encoding than their neighbours
-        self.report(kind, number, start, end)
-        self.findings.add_swelling(max(self.starts[end] - self.starts[start] - self.restored_bytes, 0), self.encoding)
-        if last == self.cut_at and last - end <= SEAM:
+        self.report(kind, found.number, start, end)
+        if self.passage.is_cut and last == text.count and last - end <= SEAM:
             # A forced cut may fall inside a misread character, so the next passage starts where this one stopped.
-            self.misreading, self.done = number % MOST_MISREADINGS, end
+            self.carries_on, self.done = found.number % MISREADING_COUNT, end
             return
-        self.examine(end, last, suspicion(self.misreader, self.text + end, last - end), NO_MISREADING)
+        self.examine_part(end, last, self.suspect(part_of(text, end, last)), NO_MISREADING)
 
     @native
     @cython.inline
     def accept(self, text: cython.p_const_uint, count: cython.int) -> cython.void:
-        if self.place == VISIBLE:
-            self.language.add(text, count, ord(" "))
+        if self.passage.place == VISIBLE:
+            self.language.add(text, count)
+
+    @native
+    def finding(self, kind: cython.int, first: cython.int, last: cython.int) -> Finding:
+        starts: cython.p_const_ushort = self.passage.text.starts
+        offset: cython.int = self.passage.text.raw - self.passage.block.data
+        return located(
+            self.passage.block, kind, offset + starts[first], offset + starts[last], self.passage.reported_as
+        )
 
     @native
     def report(self, kind: cython.int, misreading: cython.int, first: cython.int, last: cython.int) -> cython.void:
-        start: cython.int = self.offset + self.starts[first]
-        self.findings.add_damage(kind, misreading, start, self.offset + self.starts[last], self.encoding)
+        found: Finding = self.finding(kind, first, last)
+        found.misreading, found.escape = misreading, self.passage.escape
+        size: cython.int = self.passage.text.starts[last] - self.passage.text.starts[first]
+        self.findings.add_damage(found, size, 0 if misreading == NO_MISREADING else max(size - self.restored_bytes, 0))
 
     @native
-    def undo_layers(
-        self,
-        number: cython.int,
-        text: cython.p_const_uint,
-        count: cython.int,
-        starts: cython.p_const_ushort,
-        layer: cython.int,
-    ) -> cython.int:
+    def undo_layers(self, number: cython.int, text: Text, layer: cython.int) -> cython.int:
         """Names the kind by what lies under the misreading, and tallies the language of that."""
         restored = cython.declare(cython.uint[TEXT])
-        raw: cython.p_const_uchar = self.block + self.offset if starts else cython.NULL
-        length: cython.int = self.misreader.recoder.restore(number, text, count, raw, starts, restored)
+        length: cython.int = self.misreader.recoder.restore(number, text, restored)
+        is_utf8: cython.bint = self.passage.reported_as == UTF8
         holes: cython.int = 0
         self.restored_bytes = 0
         at: cython.int
         for at in range(length):
             holes += restored[at] == REPLACEMENT
-            self.restored_bytes += 1 + (restored[at] >= 0x80) + (restored[at] >= 0x800 and self.encoding == UTF8)
+            self.restored_bytes += 1 + (restored[at] >= 0x80) + (restored[at] >= 0x800 and is_utf8)
         gaps: cython.int = holes
-        for at in range(count):
-            holes -= is_hole(text[at]) or text[at] == ord("?")
-        if holes > 0 and read_in[number % MOST_MISREADINGS] == GB18030:
+        for at in range(text.count):
+            holes -= is_hole(text.chars[at]) or text.chars[at] == ord("?")
+        if holes > 0 and read_in[number % MISREADING_COUNT] == GB18030:
             return REPLACEMENT_AS_GBK
-        self.misreader.carries_on = NO_MISREADING
-        if (
-            layer < MOST_LAYERS
-            and not gaps
-            and suspicion(self.misreader, restored, length) == DAMAGED
-            and self.misreader.search(restored, length, cython.NULL, cython.NULL, THE_BEST)
-            and self.misreader.last - self.misreader.first > length // 2
-        ):
-            first: cython.int = self.misreader.first
-            self.undo_layers(
-                self.misreader.number, restored + first, self.misreader.last - first, cython.NULL, layer + 1
-            )
-            return DOUBLE_MISREADING
+        undone: Text = without_bytes(restored, length)
+        if layer < MOST_LAYERS and not gaps and self.suspect(undone) == DAMAGED:
+            below: Match = self.misreader.search(undone, Query(THE_BEST, False, NO_MISREADING))
+            if below.number != NO_MISREADING and below.last - below.first > length // 2:
+                self.undo_layers(below.number, part_of(undone, below.first, below.last), layer + 1)
+                return DOUBLE_MISREADING
         self.accept(restored, length)
-        return FIRST_MISREADING + number % MOST_MISREADINGS
+        return kind_of[number % MISREADING_COUNT]
 
     @native
     def find_holes(self, first: cython.int, last: cython.int) -> cython.void:
@@ -172,7 +194,7 @@ class DamageFinder:
             adjacent: cython.int = 0
             while at < last and at <= end + 3:
                 if is_hole(self.text[at]):
-                    bad += self.text[at] == BAD
+                    bad += is_undecodable(self.text[at])
                     replaced += self.text[at] == REPLACEMENT
                     adjacent += at == end and at > start
                     end = at + 1
@@ -187,7 +209,7 @@ class DamageFinder:
                     end += 1
             elif end < last and self.text[end] == ord("?") and start > first and self.text[start - 1] >= 0x2000:
                 kind, end = LOST_TAIL, end + 1
-            elif self.place == SCRIPTED and not bad and replaced == 1:
+            elif self.passage.place == SCRIPTED and not bad and replaced == 1:
                 continue  # programs name U+FFFD in order to test for it
             self.find_filler(sound_from, start)
             self.report(kind, NO_MISREADING, start, end)
@@ -222,7 +244,7 @@ class DamageFinder:
         """Reports long runs of Han characters that are typical of garbling and form no words."""
         sound_from: cython.int = first
         at: cython.int = first
-        while at < last and self.place == VISIBLE:
+        while at < last and self.passage.place == VISIBLE:
             start: cython.int = at
             end: cython.int = at
             running: cython.int = 0
@@ -268,7 +290,7 @@ class DamageFinder:
             is_pair: cython.bint = self.text[at] == ord("?") and self.text[at + 1] == ord("?")
             if run and is_pair and (at + 2 == count or self.text[at + 2] != ord("?")):
                 if run % 2:
-                    self.findings.typed_tail_count += 1
+                    self.findings.add_typed_tail()
                 elif self.model.unchained[self.text[at - 1] * CJK_LANES] > PARTICLE:
-                    self.findings.add_lost_tail(self.offset + self.starts[at])
+                    self.findings.add_lost_tail(self.finding(LOST_TAIL, at, at + 2))
             run = run + 1 if 0x2000 <= self.text[at] < 0x10000 and self.text[at] != CUT else 0

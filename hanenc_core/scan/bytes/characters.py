@@ -7,28 +7,29 @@ from typing import Final
 
 import cython
 
+from hanenc_core.scan.bytes.ascii import ESCAPE
+from hanenc_core.scan.bytes.schemes import scheme_of
 from hanenc_core.scan.layout import (
     BAD,
     CUT,
-    DOUBLE_BYTE_CODES,
+    DOUBLE_BYTE_SCHEME,
     EUC_JP,
-    EUC_KR,
     FOUR_BYTE_CODES,
     GB18030,
     HZ,
-    ISO2022_JP,
     ISO2022_KR,
+    SEVEN_BIT_SCHEME,
     SHIFT_JIS,
+    SURROGATE,
     UTF8,
-    UTF16BE,
+    UTF16_SCHEME,
     UTF16LE,
-    UTF32BE,
+    UTF32_SCHEME,
     UTF32LE,
 )
 from hanenc_core.scan.native import native
-from hanenc_core.scan.tables import Model
+from hanenc_core.scan.model.tables import Model
 
-ESCAPE: Final = 0x1B
 NO_CHAR: Final = 0xFFFFFF  # an escape sequence takes bytes and gives no character
 ASTRAL_CODES_START: Final = 189000  # gb18030's number for U+10000
 
@@ -47,6 +48,18 @@ def step(point: cython.uint, width: cython.int) -> cython.uint:
 
 @native
 @cython.inline
+def is_surrogate(point: cython.uint) -> cython.bint:
+    return point >> 11 == 0xD800 >> 11
+
+
+@native
+@cython.inline
+def is_undecodable(point: cython.uint) -> cython.bint:
+    return point == BAD or point == SURROGATE
+
+
+@native
+@cython.inline
 def utf8_char(data: cython.p_const_uchar, left: cython.int) -> cython.uint:
     lead: cython.uint = data[0]
     if lead < 0x80:
@@ -57,7 +70,7 @@ def utf8_char(data: cython.p_const_uchar, left: cython.int) -> cython.uint:
         return step(BAD, 1)
     width: cython.int = 2 if lead < 0xE0 else 3 if lead < 0xF0 else 4
     lowest: cython.int = 0xA0 if lead == 0xE0 else 0x90 if lead == 0xF0 else 0x80
-    highest: cython.int = 0x9F if lead == 0xED else 0x8F if lead == 0xF4 else 0xBF
+    highest: cython.int = 0x8F if lead == 0xF4 else 0xBF
     point: cython.uint = lead & 0x7F >> width
     at: cython.int
     for at in range(1, width):
@@ -67,14 +80,14 @@ def utf8_char(data: cython.p_const_uchar, left: cython.int) -> cython.uint:
             return step(BAD, at)
         point = point << 6 | data[at] & 0x3F
         lowest, highest = 0x80, 0xBF
-    return step(point, width)
+    return step(SURROGATE if is_surrogate(point) else point, width)
 
 
 @native
 @cython.inline
 def paired_char(model: Model, encoding: cython.int, lead: cython.int, trail: cython.int) -> cython.uint:
     """EUC-JP's three-byte codes sit where the trail is below 0x80, which its two-byte codes leave free."""
-    return model.double_byte[(encoding - 1) * DOUBLE_BYTE_CODES + ((lead & 0x7F) << 8 | trail)] & 0x1FFFFF
+    return model.double_byte[encoding][(lead & 0x7F) << 8 | trail] & 0x1FFFFF
 
 
 @native
@@ -135,7 +148,7 @@ def utf32_char(data: cython.p_const_uchar, left: cython.int, high: cython.int) -
     if left < 4:
         return step(CUT, left)
     point: cython.uint = data[high ^ 1] << 16 | data[high ^ 2] << 8 | data[high ^ 3]
-    return step(BAD if data[high] or point > 0x10FFFF or point >> 11 == 0x1B else point, 4)
+    return step(BAD if data[high] or point > 0x10FFFF or is_surrogate(point) else point, 4)
 
 
 @native
@@ -182,8 +195,7 @@ def seven_bit_char(
         return step(CUT, 1)
     if not 0x20 < data[1] < 0x7F:
         return step(BAD, 1)
-    table: cython.int = EUC_JP if encoding == ISO2022_JP else EUC_KR if encoding == ISO2022_KR else GB18030
-    return step(paired_char(model, table, data[0], data[1] | (0 if mode[0] == SUPPLEMENT_MODE else 0x80)), 2)
+    return step(paired_char(model, encoding, data[0], data[1] | (0 if mode[0] == SUPPLEMENT_MODE else 0x80)), 2)
 
 
 @native
@@ -193,13 +205,13 @@ def next_char(
 ) -> cython.uint:
     if encoding == UTF8:
         return utf8_char(data, left)
-    if encoding <= EUC_KR:
+    if scheme_of[encoding] == DOUBLE_BYTE_SCHEME:
         return double_byte_char(model, encoding, data, left)
-    if encoding <= UTF16BE:
+    if scheme_of[encoding] == UTF16_SCHEME:
         return utf16_char(data, left, encoding == UTF16LE)
-    if encoding <= UTF32BE:
+    if scheme_of[encoding] == UTF32_SCHEME:
         return utf32_char(data, left, 3 * (encoding == UTF32LE))
-    if encoding <= HZ:
+    if scheme_of[encoding] == SEVEN_BIT_SCHEME:
         return seven_bit_char(model, encoding, data, left, mode)
     return step(model.single_byte[encoding << 8 | data[0]], 1)
 

@@ -4,24 +4,24 @@ from typing import Final
 
 import cython
 
-from hanenc_core.scan.layout import BAD, CJK_LANES, CODE_TABLES, MARK, NEVER, REPLACEMENT, SINGLE_BYTE, SUSPICIOUS
-from hanenc_core.scan.misreading import ANY_AT_ALL, Misreader, utf8_lookalikes
+from hanenc_core.scan.bytes.characters import is_undecodable
+from hanenc_core.scan.bytes.decoding import without_bytes
+from hanenc_core.scan.garbling.misreading import ANY_AT_ALL, Misreader, Query, utf8_lookalikes
+from hanenc_core.scan.garbling.recoding import NO_MISREADING
+from hanenc_core.scan.hand_set import SAMPLE, SUSPICIOUS
+from hanenc_core.scan.layout import CJK_LANES, ENCODING_COUNT, FIRST_SINGLE_BYTE, GBK_ROLE, MARK, NEVER, REPLACEMENT
+from hanenc_core.scan.model.tables import Model, slot_of
 from hanenc_core.scan.native import native
-from hanenc_core.scan.recoding import NO_MISREADING
-from hanenc_core.scan.tables import Model, slot_of
 
 SOUND: Final = 0
 ODD: Final = 1  # no misreading explains it, but it may be filler or nonsense
 DAMAGED: Final = 2
 
-CODE_PAGES: Final = 8  # in `utf8_roles`: seven from SINGLE_BYTE on, and the last table
-SAMPLE: Final = 12  # characters past the alarm that a trial search sees
-
 
 @native
 @cython.inline
 def is_hole(point: cython.uint) -> cython.bint:
-    return point in (BAD, REPLACEMENT)
+    return is_undecodable(point) or point == REPLACEMENT
 
 
 @native
@@ -84,12 +84,11 @@ def is_utf8_sequence(model: Model, text: cython.p_const_uint, at: cython.int, co
     following: cython.uint = slot_of(text[at + 1]) if at + 1 < count else REPLACEMENT
     if not pages or following == REPLACEMENT or pages & model.utf8_roles[following]:
         return pages != 0
-    page: cython.int
-    for page in range(CODE_PAGES):
-        read: cython.int = SINGLE_BYTE + page if page < CODE_PAGES - 1 else CODE_TABLES - 1
-        if pages >> page & 1 and model.codes.get(read << 24 | text[at - 1]) < 0xE0:
+    read: cython.int
+    for read in range(FIRST_SINGLE_BYTE, ENCODING_COUNT):
+        if pages & model.role_bits[read] and model.codes.get(read << 24 | text[at - 1]) < 0xE0:
             return True
-    return pages >> CODE_PAGES != 0
+    return pages & GBK_ROLE != 0
 
 
 @native
@@ -116,8 +115,8 @@ def suspicion(misreader: Misreader, text: cython.p_const_uint, count: cython.int
         while start and 0x80 <= text[start - 1] < 0x3000:  # Latin-1 garbling must be decoded from its first byte
             start -= 1
         start -= start > 0 and text[start - 1] < 0x80
-        misreader.carries_on, misreader.is_strict = NO_MISREADING, False
-        if misreader.search(text + start, done - start, cython.NULL, cython.NULL, ANY_AT_ALL):
+        trial: Query = Query(ANY_AT_ALL, False, NO_MISREADING)
+        if misreader.search(without_bytes(text + start, done - start), trial).number != NO_MISREADING:
             return DAMAGED
 
 

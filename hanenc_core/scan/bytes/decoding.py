@@ -1,19 +1,38 @@
 """Decodes a run of bytes for scoring, keeping each character's place. Users' text comes from `decode_as` instead."""
 
+from typing import Any
+
 import cython
 from cython.cimports.libc.string import memcpy
 
-from hanenc_core.scan.characters import NO_CHAR, next_char, step
-from hanenc_core.scan.layout import (
-    BAD,
-    DOUBLE_BYTE_CODES,
-    EUC_JP,
-    EUC_KR,
-    SINGLE_BYTE,
-    UTF8,
-)
+from hanenc_core.scan.bytes.characters import NO_CHAR, is_surrogate, next_char, step
+from hanenc_core.scan.bytes.schemes import scheme_of
+from hanenc_core.scan.layout import BAD, DOUBLE_BYTE_SCHEME, EUC_JP, SINGLE_BYTE_SCHEME, UTF8
 from hanenc_core.scan.native import native
-from hanenc_core.scan.tables import Model
+from hanenc_core.scan.model.tables import Model
+
+# Decoded characters. Each starts at its `starts` entry in `raw`; those two are NULL for text that has no bytes.
+Text: Any = cython.struct(
+    chars=cython.p_const_uint,
+    count=cython.int,
+    raw=cython.p_const_uchar,
+    starts=cython.p_const_ushort,
+    encoding=cython.int,
+)
+
+
+@native
+@cython.inline
+def part_of(text: Text, first: cython.int, last: cython.int) -> Text:
+    return Text(
+        text.chars + first, last - first, text.raw, text.starts + first if text.raw else text.starts, text.encoding
+    )
+
+
+@native
+@cython.inline
+def without_bytes(chars: cython.p_const_uint, count: cython.int) -> Text:
+    return Text(chars, count, cython.NULL, cython.NULL, UTF8)
 
 
 @native
@@ -32,7 +51,7 @@ def decode_cjk(
 
     It may leave the last few bytes.
     """
-    pairs: cython.p_const_uint = model.double_byte + max(encoding - 1, 0) * DOUBLE_BYTE_CODES
+    pairs: cython.p_const_uint = model.double_byte[encoding]
     high_bits: cython.uint = 0x8080 if encoding == EUC_JP else 0x80
     word: cython.uint = 0
     point: cython.uint
@@ -43,7 +62,7 @@ def decode_cjk(
         memcpy(cython.address(word), data + at, 4)
         if width == 3:
             point = (word & 0x0F) << 12 | word >> 2 & 0xFC0 | word >> 16 & 0x3F
-            is_usual = word & 0xC0C0F0 == 0x8080E0 and point >= 0x800 and point >> 11 != 0x1B
+            is_usual = word & 0xC0C0F0 == 0x8080E0 and point >= 0x800 and not is_surrogate(point)
         else:
             point = pairs[(word & 0x7F) << 8 | word >> 8 & 0xFF] & 0x1FFFFF
             is_usual = word & high_bits == high_bits and point != BAD
@@ -80,7 +99,7 @@ def decode_run(
     count: cython.Py_ssize_t = 0
     at: cython.Py_ssize_t = 0
     taken: cython.uint
-    if encoding >= SINGLE_BYTE:
+    if scheme_of[encoding] == SINGLE_BYTE_SCHEME:
         table: cython.p_const_ushort = model.single_byte + (encoding << 8)
         for at in range(stop):
             text[at], starts[at] = table[data[at]], at
@@ -88,7 +107,7 @@ def decode_run(
     elif encoding == UTF8:
         count = decode_cjk(model, UTF8, 3, data, stop, size, text, starts)
         at = starts[count]
-    elif encoding <= EUC_KR:
+    elif scheme_of[encoding] == DOUBLE_BYTE_SCHEME:
         count = decode_cjk(model, encoding, 2, data, stop, size, text, starts)
         at = starts[count]
     while at < stop:

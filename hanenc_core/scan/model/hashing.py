@@ -2,13 +2,13 @@
 
 import cython
 
-from hanenc_core.scan.arena import Arena
+from hanenc_core.scan.model.arena import Arena
 from hanenc_core.scan.native import native, native_class
 
 
-def hashed_size(pairs: bytes) -> int:
+def hashed_size(parts: list[bytes]) -> int:
     """The bytes that a table of these keys and values takes."""
-    return 8 << int(len(pairs) // 4 + 2).bit_length()
+    return 8 << int(sum(map(len, parts)) // 4 + 2).bit_length()
 
 
 @native_class
@@ -18,21 +18,23 @@ class HashTable:
     slots: cython.p_uint
     shift: cython.int
     mask: cython.uint
-    largest: cython.uint
 
-    def __init__(self, pairs: bytes, arena: Arena) -> None:
-        count: cython.Py_ssize_t = len(pairs) // 8
-        bits: cython.int = hashed_size(pairs).bit_length() - 4
-        self.slots = cython.cast(cython.p_uint, arena.take(hashed_size(pairs)))
+    def __init__(self, size: cython.Py_ssize_t, arena: Arena) -> None:
+        """`size` is the `hashed_size` of all that will be added."""
+        bits: cython.int = int(size).bit_length() - 4
+        self.slots = cython.cast(cython.p_uint, arena.take(size))
         self.shift = 32 - bits
         self.mask = (1 << bits) - 1
+
+    @cython.cfunc
+    def add(self, pairs: bytes, key_bits: cython.uint, value_shift: cython.int, value_bits: cython.uint) -> None:
+        """Adds keys and values, marked with these bits. A later value replaces an earlier one."""
         source: cython.p_uint = cython.cast(cython.p_uint, cython.cast(cython.p_char, pairs))
         at: cython.Py_ssize_t
-        for at in range(count):
-            place: cython.p_uint = self.find(source[2 * at])
-            place[0] = source[2 * at]
-            place[1] = source[2 * at + 1]
-            self.largest = max(self.largest, place[1])
+        for at in range(len(pairs) // 8):
+            place: cython.p_uint = self.find(source[2 * at] | key_bits)
+            place[0] = source[2 * at] | key_bits
+            place[1] = source[2 * at + 1] << value_shift | value_bits
 
     @native
     @cython.inline

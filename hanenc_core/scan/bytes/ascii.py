@@ -3,9 +3,11 @@
 from typing import Final
 
 import cython
+from cython.cimports.libc.string import memchr
 
 from hanenc_core.scan.native import native
 
+ESCAPE: Final = 0x1B
 VECTOR: Final = 16
 
 
@@ -13,6 +15,13 @@ VECTOR: Final = 16
 @cython.inline
 def is_control(byte: cython.uchar) -> cython.bint:
     return (byte < 0x20) & (cython.cast(cython.uchar, byte - 9) > 4)
+
+
+@native
+@cython.inline
+def is_telling(byte: cython.uchar) -> cython.bint:
+    """Whether it is foreign to plain ASCII text. Terminals' colour codes are not."""
+    return (byte >= 0x80) | (is_control(byte) & (byte != ESCAPE))
 
 
 @native
@@ -31,6 +40,15 @@ def is_digit(byte: cython.uchar) -> cython.bint:
 @cython.inline
 def lower(byte: cython.uchar) -> cython.uchar:
     return byte | is_letter(byte) << 5
+
+
+@native
+@cython.inline
+def find_byte(
+    data: cython.p_const_uchar, at: cython.Py_ssize_t, end: cython.Py_ssize_t, byte: cython.uchar
+) -> cython.Py_ssize_t:
+    found: cython.p_const_uchar = cython.cast(cython.p_const_uchar, memchr(data + at, byte, end - at))
+    return found - data if found else end
 
 
 @native

@@ -1,0 +1,73 @@
+"""Tallies the passages that each encoding explains, so that a document's majority can change late."""
+
+import cython
+from cython.cimports.libc.math import log
+
+from hanenc_core.scan.bytes.schemes import FAMILIES, family_of
+from hanenc_core.scan.hand_set import NEIGHBOURLY
+from hanenc_core.scan.layout import BINARY, FIRST_SINGLE_BYTE, NAT, UTF8
+from hanenc_core.scan.native import native, native_class
+from hanenc_core.scan.spans import Finding, SpanList
+
+
+@native_class
+class Votes:
+    stretches: SpanList  # runs of neighbouring passages in one encoding
+    votes = cython.declare(cython.longlong[FAMILIES])
+    explained_bytes = cython.declare(cython.longlong[FAMILIES])
+    all_votes: cython.longlong
+    all_bytes: cython.Py_ssize_t
+    single_byte: cython.int  # the encoding of the single-byte passage with the most high bytes
+    single_byte_evidence: cython.int
+
+    @cython.cfunc
+    def begin(self, keeps_all: cython.bint) -> None:
+        self.stretches = SpanList.__new__(SpanList)
+        self.stretches.begin(keeps_all)
+        self.single_byte = FIRST_SINGLE_BYTE
+
+    @native
+    def add(self, passage: Finding, size: cython.int, high_bytes: cython.int) -> cython.void:
+        # A CJK character gets six votes, whether it has three bytes or two.
+        votes: cython.int = size if passage.encoding == BINARY else high_bytes * (2 if passage.encoding == UTF8 else 3)
+        if passage.encoding >= FIRST_SINGLE_BYTE and high_bytes > self.single_byte_evidence:
+            self.single_byte, self.single_byte_evidence = passage.encoding, high_bytes
+        self.all_votes += votes
+        self.all_bytes += size
+        family: cython.int = 0
+        while passage.plausible >> family:
+            if passage.plausible >> family & 1:
+                self.votes[family] += votes
+                self.explained_bytes[family] += size
+            family += 1
+        last: cython.pointer[Finding] = self.stretches.last_within(passage.start, NEIGHBOURLY)
+        if not last or not last.plausible >> family_of(passage.encoding) & 1:
+            self.stretches.append(passage)
+            return
+        # A passage that could be several things takes the encoding of a neighbour that is sure, before or after it.
+        is_longer: cython.bint = passage.end - passage.start > last.end - last.start
+        if family_of(last.encoding) != family_of(passage.encoding) or is_longer:
+            last.encoding = passage.encoding
+        last.plausible &= passage.plausible
+        last.end = passage.end
+
+    @native
+    def majority(self, favourite: cython.int, may_be_binary: cython.bint) -> cython.int:
+        """The encoding that explains the most text; `favourite` wins ties, and within its family."""
+        best: cython.int = family_of(favourite)
+        most: cython.longlong = self.votes[best] if may_be_binary or best != BINARY else -1
+        family: cython.int
+        for family in range(FAMILIES):
+            if self.votes[family] > most and (may_be_binary or family != BINARY):
+                best, most = family, self.votes[family]
+        return favourite if best == family_of(favourite) else self.single_byte if best == FIRST_SINGLE_BYTE else best
+
+    @native
+    def lead(self, encoding: cython.int) -> cython.int:
+        """The log of its votes over those of the passages that it can't explain."""
+        votes: cython.double = self.votes[family_of(encoding)]
+        return cython.cast(cython.int, log((votes + 1) / (self.all_votes - votes + 1)) * NAT)
+
+    @native
+    def unexplained_bytes(self, encoding: cython.int) -> cython.Py_ssize_t:
+        return self.all_bytes - self.explained_bytes[family_of(encoding)]

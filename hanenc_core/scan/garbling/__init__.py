@@ -1,0 +1,1 @@
+"""Finds, names and undoes the damage in a decoded passage."""

@@ -1,0 +1,1 @@
+"""Tells the language of the visible text."""

@@ -1,0 +1,99 @@
+"""Tells the language of the visible text.
+
+One score per language sums the language patent's terms: marker rates, run lengths and script pairs are the steps
+between classes, and the two-character chains refine them for as long as the answer is in doubt.
+"""
+
+import cython
+
+from hanenc_core.scan.hand_set import LEAST_TO_SAMPLE, LETTERS_PER_CJK, SAMPLING, SETTLED, VERSE
+from hanenc_core.scan.layout import CJK_LANES, FULL_WIDTH, HANGUL, LANES, LETTER, MARK, NEVER, SPACE, UTF8
+from hanenc_core.scan.model.scoring import add_cjk_costs, add_class_costs
+from hanenc_core.scan.model.tables import BARRED, Model, slot_of
+from hanenc_core.scan.native import native, native_class
+
+
+@native_class
+class LanguageTally:
+    model: Model
+    costs = cython.declare(cython.longlong[CJK_LANES])
+    cjk_chars: cython.Py_ssize_t
+    letters: cython.Py_ssize_t  # beyond ASCII
+    phase: cython.int  # characters until the next one that is sampled
+
+    @cython.cfunc
+    def begin(self, model: Model) -> None:
+        self.model = model
+
+    @native
+    def add(self, text: cython.p_const_uint, count: cython.int) -> cython.void:
+        lanes = cython.declare(cython.sint[CJK_LANES])
+        lane: cython.int
+        for lane in range(CJK_LANES):
+            lanes[lane] = 0
+        is_sampling: cython.bint = self.cjk_chars > LEAST_TO_SAMPLE and self.lead(lanes) >= SETTLED
+        stride: cython.int = SAMPLING if is_sampling else 1
+        cjk_chars: cython.int = 0
+        letters: cython.int = 0
+        at: cython.int = self.phase if is_sampling else 0
+        while at < count:
+            slot: cython.uint = slot_of(text[at])
+            before: cython.uint = slot_of(text[at - 1]) if at else ord("\n")
+            # A sample leaves out rare characters, or a table of them would outvote the prose.
+            if self.is_scored(before, slot) and not (is_sampling and self.model.rarity[slot] > VERSE):
+                add_class_costs(self.model, before, slot, 0, CJK_LANES, lanes)
+            cjk_chars += self.model.script[slot] >= FULL_WIDTH
+            letters += self.model.script[slot] == LETTER
+            at += stride
+        self.phase = at - count
+        if cjk_chars and not is_sampling and self.lead(lanes) < SETTLED:
+            self.score_chains(text, count, lanes)
+        for lane in range(CJK_LANES):
+            self.costs[lane] += lanes[lane] * stride
+        self.cjk_chars += cjk_chars * stride
+        self.letters += letters * stride
+
+    @native
+    @cython.inline
+    def is_scored(self, before: cython.uint, slot: cython.uint) -> cython.bint:
+        script: cython.int = self.model.script[slot]
+        return script >= MARK or (script == SPACE and self.model.script[before] == HANGUL)
+
+    @native
+    def score_chains(self, text: cython.p_const_uint, count: cython.int, lanes: cython.p_sint) -> cython.void:
+        before: cython.uint = ord("\n")
+        at: cython.int
+        for at in range(CJK_LANES):
+            lanes[at] = 0
+        for at in range(count):
+            if self.is_scored(before, slot_of(text[at])):
+                add_cjk_costs(self.model, before, slot_of(text[at]), lanes)
+            before = slot_of(text[at])
+
+    @native
+    def lead(self, added: cython.p_const_sint) -> cython.longlong:
+        """How far the best language would be ahead of the second."""
+        best: cython.longlong = self.costs[0] + added[0]
+        second: cython.longlong = best + NEVER
+        lane: cython.int
+        for lane in range(1, CJK_LANES):
+            cost: cython.longlong = self.costs[lane] + added[lane]
+            best, second = min(best, cost), min(second, max(best, cost))
+        return second - best
+
+    @native
+    def likeliest(
+        self, ascii_letters: cython.Py_ssize_t, encoding: cython.int, domain: cython.p_const_uchar
+    ) -> cython.int:
+        """A CJK lane, or CJK_LANES for any other language. The encoding has a say: Big5 seldom holds Japanese."""
+        if self.cjk_chars * LETTERS_PER_CJK <= self.letters + ascii_letters:
+            return CJK_LANES
+        affinity: cython.p_const_sint = self.model.affinity + encoding * LANES
+        if affinity[0] == BARRED:  # it has the characters only as references
+            affinity = self.model.affinity + UTF8 * LANES
+        best: cython.int = 0
+        lane: cython.int
+        for lane in range(CJK_LANES):
+            if self.costs[lane] + affinity[lane] + domain[lane] < self.costs[best] + affinity[best] + domain[best]:
+                best = lane
+        return best

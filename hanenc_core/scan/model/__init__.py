@@ -1,0 +1,1 @@
+"""The tables of a loaded model, and what a text costs by them."""

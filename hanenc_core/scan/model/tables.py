@@ -1,0 +1,199 @@
+"""The model's tables, as the loops see them. docs/model.md says what each one holds."""
+
+from typing import Final
+
+import cython
+from cython.cimports.libc.string import memcpy
+
+from hanenc_core.registry import ENCODINGS, NUMBERS, SINGLE_BYTE_READERS, STAGES, Scheme
+from hanenc_core.scan.layout import (
+    ASTRAL,
+    ASTRAL_HAN,
+    CJK_LANES,
+    CLASSES,
+    COLUMNS,
+    DOUBLE_BYTE_CODES,
+    EMOJI,
+    ENCODING_COUNT,
+    FIRST_SINGLE_BYTE,
+    FOUR_BYTE_CODES,
+    LANES,
+    LEADS,
+    LETTERS,
+    NEVER,
+    SLOTS,
+    STAGE_COUNT,
+)
+from hanenc_core.scan.model.arena import Arena
+from hanenc_core.scan.model.hashing import HashTable, hashed_size
+from hanenc_core.scan.native import native, native_class
+
+BARRED: Final = NEVER // 4  # the affinity of a lane that an encoding never holds
+
+
+@native_class
+class Model:
+    """A loaded set of tables. Get one from `load_model`; it never changes, so threads may share it."""
+
+    id = cython.declare(str, visibility="readonly")
+    arena: Arena
+
+    # What a text costs.
+    script: cython.p_const_uchar
+    char_class: cython.p_const_uchar
+    transition: cython.p_const_uchar
+    within_class: cython.p_const_uchar
+    unchained: cython.p_const_uchar
+    chains: HashTable
+    letter: cython.p_const_ushort
+    letter_pairs: cython.p_const_ushort
+    letter_rows: cython.p_const_uchar
+    frequency: cython.p_const_uchar
+
+    # Encodings.
+    prior = cython.declare(cython.sint[ENCODING_COUNT])
+    affinity: cython.p_const_sint
+    single_byte: cython.p_const_ushort
+    double_byte = cython.declare(cython.p_const_uint[ENCODING_COUNT])
+    four_byte: cython.p_const_ushort
+    # The values of these three hold the encoding's number, plus one, in their low byte, and a lead above it.
+    labels: HashTable
+    exclusive: HashTable
+    high_probability: HashTable
+    domains: dict[str, bytes]
+    references: HashTable
+
+    # The parameters that the builder fitted.
+    label_lead: cython.int
+    label_allowance: cython.int
+    context_weight: cython.int
+    context_cap: cython.int
+    confidence: cython.p_const_ushort
+
+    # Garbling.
+    rarity: cython.p_const_uchar
+    oddity: cython.p_const_schar
+    utf8_roles: cython.p_const_uint
+    role_bits = cython.declare(cython.ushort[ENCODING_COUNT])  # the bit that stands for a single-byte reader there
+    codes: HashTable
+
+    def __init__(self, identity: str, tables: dict[str, bytes]) -> None:
+        """Raises KeyError or ValueError for tables that can't be used."""
+        if self.id is not None:
+            raise TypeError("a Model can't be changed")
+        self.id = identity
+        hashed = ("chains", "references", "codes", "labels", "exclusive", "high_probability")
+        sizes = {kind: hashed_size([tables[name] for name in tables if name.split("/")[0] == kind]) for kind in hashed}
+        plain = [len(data) for name, data in tables.items() if name.split("/")[0] not in hashed]
+        self.arena = Arena([*sizes.values(), *plain, ENCODING_COUNT * (4 * LANES + 2 * 256)])
+        self.chains, self.references, self.codes, self.labels, self.exclusive, self.high_probability = [
+            HashTable(size, self.arena) for size in sizes.values()
+        ]
+        self.load_costs(tables)
+        self.load_encodings(tables)
+        self.load_parameters(tables)
+        self.references.add(tables["references"], 0, 0, 0)
+        self.rarity = self.table(tables, "rarity", SLOTS)
+        self.oddity = cython.cast(cython.p_const_schar, self.table(tables, "oddity", SLOTS))
+        self.utf8_roles = cython.cast(cython.p_const_uint, self.table(tables, "utf8_roles", 4 * SLOTS))
+        for bit, name in enumerate(SINGLE_BYTE_READERS):
+            self.role_bits[NUMBERS[name]] = 1 << bit
+
+    @cython.cfunc
+    def load_costs(self, tables: dict[str, bytes]) -> None:
+        rows: cython.Py_ssize_t = len(tables["letter_rows"]) // LANES
+        self.script = self.table(tables, "script", SLOTS)
+        self.char_class = self.table(tables, "char_class", SLOTS)
+        self.transition = self.table(tables, "transition", CLASSES * CLASSES * COLUMNS)
+        self.within_class = self.table(tables, "within_class", SLOTS * COLUMNS)
+        self.unchained = self.table(tables, "unchained", SLOTS * CJK_LANES)
+        self.chains.add(tables["chains"], 0, 0, 0)
+        self.letter = cython.cast(cython.p_const_ushort, self.table(tables, "letter", 2 * SLOTS))
+        self.letter_pairs = cython.cast(cython.p_const_ushort, self.table(tables, "letter_pairs", 2 * LETTERS**2))
+        self.letter_rows = self.table(tables, "letter_rows", rows * LANES)
+        self.frequency = self.table(tables, "frequency", SLOTS)
+        # The loops trust every index that they read from a table, so no file may hold one out of range.
+        is_stray: cython.bint = False
+        at: cython.int
+        for at in range(SLOTS):
+            is_stray |= (self.char_class[at] >= CLASSES) | (self.letter[at] >= LETTERS)
+        for at in range(LETTERS * LETTERS):
+            is_stray |= self.letter_pairs[at] >= rows
+        if is_stray:
+            raise ValueError("a table points outside another")
+
+    @cython.cfunc
+    def load_encodings(self, tables: dict[str, bytes]) -> None:
+        """An encoding that is newer than the model file is never chosen."""
+        affinity: cython.p_sint = cython.cast(cython.p_sint, self.arena.take(4 * ENCODING_COUNT * LANES))
+        single_byte: cython.p_uchar = self.arena.take(2 * ENCODING_COUNT * 256)
+        self.affinity, self.single_byte = affinity, cython.cast(cython.p_const_ushort, single_byte)
+        self.four_byte = cython.cast(cython.p_const_ushort, self.table(tables, "four_byte", 2 * FOUR_BYTE_CODES))
+        number: cython.int
+        lane: cython.int
+        for number, encoding in enumerate(ENCODINGS):
+            name = encoding.name
+            self.prior[number] = int.from_bytes(tables[f"prior/{name}"]) & 0xFF if f"prior/{name}" in tables else NEVER
+            if f"single_byte/{name}" not in tables and encoding.scheme == Scheme.SINGLE_BYTE:
+                continue
+            memcpy(single_byte + 512 * number, self.sized(tables, f"single_byte/{name}", 512), 512)
+            costs: cython.p_const_uchar = self.sized(tables, f"affinity/{name}", LANES)
+            for lane in range(LANES):
+                affinity[number * LANES + lane] = BARRED if costs[lane] == 0xFF else costs[lane]
+            if encoding.leads:
+                pairs: cython.p_const_uchar = self.table(tables, f"double_byte/{name}", 4 * DOUBLE_BYTE_CODES)
+                self.double_byte[number] = cython.cast(cython.p_const_uint, pairs)
+            self.codes.add(tables.get(f"codes/{name}", b""), number << 24, 0, 0)
+            self.labels.add(tables.get(f"labels/{name}", b""), 0, 8, number + 1)
+            if number < FIRST_SINGLE_BYTE:
+                self.exclusive.add(tables.get(f"exclusive/{name}", b""), 0, 8, number + 1)
+                self.high_probability.add(tables.get(f"high_probability/{name}", b""), 0, 8, number + 1)
+        for number, encoding in enumerate(ENCODINGS):
+            if encoding.codes_of:
+                self.double_byte[number] = self.double_byte[NUMBERS[encoding.codes_of]]
+
+    @cython.cfunc
+    def load_parameters(self, tables: dict[str, bytes]) -> None:
+        self.label_lead = self.sized(tables, "parameter/label_lead", 1)[0]
+        self.label_allowance = self.sized(tables, "parameter/label_allowance", 1)[0]
+        self.context_weight = self.sized(tables, "parameter/context_weight", 1)[0]
+        self.context_cap = self.sized(tables, "parameter/context_cap", 1)[0]
+        self.domains = {name[len("domain/") :]: tables[name] for name in tables if name.startswith("domain/")}
+        for domain in self.domains:
+            self.sized(tables, f"domain/{domain}", LANES)
+        by_stage = {"confidence": b"".join([tables[f"confidence/{stage}"] for stage in STAGES])}
+        self.confidence = cython.cast(
+            cython.p_const_ushort, self.table(by_stage, "confidence", 2 * STAGE_COUNT * LEADS)
+        )
+
+    @cython.cfunc
+    @cython.exceptval(cython.NULL)
+    def sized(self, tables: dict[str, bytes], name: str, size: cython.Py_ssize_t) -> cython.p_const_uchar:
+        data: bytes = tables[name]
+        if len(data) != size:
+            raise ValueError(f"table {name} has {len(data)} bytes, not {size}")
+        return cython.cast(cython.p_const_uchar, cython.cast(cython.p_char, data))
+
+    @cython.cfunc
+    @cython.exceptval(cython.NULL)
+    def table(self, tables: dict[str, bytes], name: str, size: cython.Py_ssize_t) -> cython.p_const_uchar:
+        """A copy in the arena."""
+        data: cython.p_const_uchar = self.sized(tables, name, size)
+        return cython.cast(cython.p_const_uchar, memcpy(self.arena.take(size), data, size))
+
+
+@native
+@cython.inline
+def slot_of(point: cython.uint) -> cython.uint:
+    if point < SLOTS:
+        return point
+    if 0x1F000 <= point < 0x1FB00:
+        return EMOJI
+    return ASTRAL_HAN if 0x20000 <= point < 0x32400 else ASTRAL
+
+
+@native
+@cython.inline
+def encoding_in(value: cython.uint) -> cython.int:
+    """The encoding of a label or a string; NO_ENCODING if the table had none."""
+    return cython.cast(cython.int, value & 0xFF) - 1

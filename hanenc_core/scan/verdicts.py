@@ -1,0 +1,147 @@
+"""Turns what the loops found into the results that users get."""
+
+from typing import Final
+
+import cython
+
+from hanenc_core.registry import CJK_LANGUAGES, ENCODINGS, KIND_NAMES, STAGES, Scheme
+from hanenc_core.results import Detection, Span, Verdict
+from hanenc_core.scan.bytes.schemes import family_of
+from hanenc_core.scan.encoding.cascade import Cascade, confidence_of
+from hanenc_core.scan.encoding.strings import Decision
+from hanenc_core.scan.garbling.recoding import MISREADING_COUNT, NO_MISREADING, written_in
+from hanenc_core.scan.hand_set import HOPELESS
+from hanenc_core.scan.layout import (
+    AS_BINARY,
+    AS_EMPTY,
+    BINARY,
+    BY_EXCLUSIVE,
+    BY_MAJORITY,
+    CERTAIN,
+    FIRST_SINGLE_BYTE,
+    MIXED,
+    NO_ENCODING,
+    UNDECODABLE,
+    UTF16BE,
+    UTF16LE,
+)
+from hanenc_core.scan.reader import Reader
+from hanenc_core.scan.spans import MOST_SPANS, Finding, SpanList
+
+EARLY: Final = 64
+
+# As C variables, these need no dictionary look-up on each call.
+_NAMES = cython.declare(tuple, tuple([None if row.scheme == Scheme.BINARY else row.name for row in ENCODINGS]))
+_LANGUAGES = cython.declare(tuple, (*[language.code for language in CJK_LANGUAGES], "other"))
+_STAGES = cython.declare(tuple, STAGES)
+_Detection = cython.declare(object, Detection)
+_common_detections = cython.declare(list, [None] * (FIRST_SINGLE_BYTE * EARLY))
+
+
+@cython.cfunc
+def detection_of(cascade: Cascade) -> Detection:
+    """Building a result takes as long as finding it, so the commonest ones are built once."""
+    stage: cython.int = cascade.stage()
+    confidence: cython.int = confidence_of(cascade.model, cascade.decision)
+    is_common: cython.bint = stage == BY_EXCLUSIVE and cascade.read < EARLY and confidence == CERTAIN - 1
+    place: cython.Py_ssize_t = cascade.decision.encoding * EARLY + cascade.read if is_common else 0
+    if is_common and _common_detections[place] is not None:
+        return _common_detections[place]
+    chance: cython.double = cython.cast(cython.double, confidence) / CERTAIN
+    detection = _Detection(_NAMES[cascade.decision.encoding], chance, _STAGES[stage], cascade.read)
+    if is_common:
+        _common_detections[place] = detection
+    return detection
+
+
+@cython.cfunc
+def final_decision(reader: Reader) -> Decision:
+    encoding: cython.int = reader.final_encoding()
+    if encoding == reader.cascade.decision.encoding:
+        return reader.cascade.decision
+    if encoding == BINARY:
+        return Decision(BINARY, AS_BINARY, HOPELESS)
+    return Decision(encoding, BY_MAJORITY, reader.votes.lead(encoding))
+
+
+@cython.cfunc
+def declared_in(reader: Reader, encoding: cython.int) -> cython.int:
+    """A browser obeys a byte order mark above all else, so a false one is the claim that matters."""
+    cascade: Cascade = reader.cascade
+    if reader.has_mark() and encoding != cascade.decision.encoding and encoding != BINARY:
+        return cascade.decision.encoding
+    return reader.page.markup.declared if cascade.header == NO_ENCODING else cascade.header
+
+
+@cython.cfunc
+def verdict_of(reader: Reader) -> Verdict:
+    decision: Decision = final_decision(reader)
+    encoding: cython.int = decision.encoding
+    is_early: cython.bint = encoding == reader.cascade.decision.encoding
+    declared: cython.int = declared_in(reader, encoding)
+    # The label `utf-16` names either byte order when a mark follows.
+    agrees: cython.bint = declared == encoding or (reader.has_mark() and declared == UTF16LE and encoding == UTF16BE)
+    text_bytes: cython.Py_ssize_t = reader.page.visible_bytes + reader.passages.hidden_bytes
+    damaged: cython.Py_ssize_t = 0
+    if encoding != BINARY:
+        damaged = reader.findings.bytes_damaged(encoding) + reader.votes.unexplained_bytes(encoding)
+    added: cython.Py_ssize_t = reader.findings.added_bytes[family_of(encoding)] if damaged else 0
+    has_language: cython.bint = encoding != BINARY and (reader.page.visible_bytes or reader.language.cjk_chars)
+    status = "binary" if encoding == BINARY else "garbled" if damaged else "clean"
+    return Verdict(
+        _NAMES[encoding],
+        cython.cast(cython.double, confidence_of(reader.model, decision)) / CERTAIN,
+        _STAGES[reader.cascade.stage() if is_early else decision.stage],
+        reader.cascade.read if is_early and not reader.is_decoded else reader.size,
+        "empty" if decision.stage == AS_EMPTY else status,
+        _LANGUAGES[reader.language.likeliest(reader.page.letters, encoding, reader.domain)] if has_language else None,
+        None if declared == NO_ENCODING else _NAMES[declared],
+        bool(declared != NO_ENCODING and encoding != BINARY and not agrees),
+        spans_of(reader, encoding) if damaged else (),
+        min(cython.cast(cython.double, damaged - added) / max(text_bytes - added, 1), 1.0),
+        reader.size,
+    )
+
+
+@cython.cfunc
+def spans_of(reader: Reader, encoding: cython.int) -> tuple[Span, ...]:
+    spans = []
+    for start, end, kind, misreading, read, _ in damage_of(reader, encoding)[:MOST_SPANS]:
+        written: cython.int = read if misreading == NO_MISREADING else written_in[misreading % MISREADING_COUNT]
+        spans.append(Span(KIND_NAMES[kind], start, end, _NAMES[written] if kind == MIXED else None))
+    return tuple(spans)
+
+
+@cython.cfunc
+def damage_of(reader: Reader, encoding: cython.int) -> list[tuple[int, int, int, int, int, int]]:
+    """(start, end, kind, misreading, encoding, escape) of each damaged passage, in order and without overlap."""
+    family: cython.int = family_of(encoding)
+    found: list[tuple[int, int, int, int, int, int]] = []
+    spans: SpanList
+    at: cython.Py_ssize_t
+    for spans in (
+        reader.votes.stretches,
+        reader.findings.damage,
+        reader.findings.question_marks,
+        reader.findings.lost_tails,
+    ):
+        if spans.out_of_memory:
+            raise MemoryError
+        for at in range(spans.count):
+            item: Finding = spans.items[at]
+            if spans is reader.votes.stretches:
+                counts: cython.bint = not item.plausible >> family & 1
+                item.kind = UNDECODABLE if item.encoding == BINARY else MIXED
+            elif spans is reader.findings.damage:
+                counts = family_of(item.encoding) == family
+            elif spans is reader.findings.question_marks:
+                counts = reader.findings.has_question_marks()
+            else:
+                counts = reader.findings.has_lost_tails()
+            if counts:
+                found.append((item.start, item.end, item.kind, item.misreading, item.encoding, item.escape))
+    apart: list[tuple[int, int, int, int, int, int]] = []
+    for span in sorted(found):
+        if not apart or span[0] >= apart[len(apart) - 1][1]:
+            apart.append(span)
+    return apart
