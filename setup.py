@@ -17,6 +17,7 @@ from graphlib import TopologicalSorter
 from pathlib import Path
 
 from Cython.Build import cythonize
+from Cython.Compiler import Errors
 from setuptools import Extension, setup
 
 CHECKED = os.environ.get("HANENC_CHECKED") == "1"
@@ -74,10 +75,11 @@ def copy_for_cython(path: Path, module: ast.Module, constants: dict[str, int]) -
 
 def spell_out(lines: list[bytes], at: int, names: list[str], indent: bytes) -> None:
     """The blank lines above a definition make room for its decorators, so that no other line moves."""
-    first = at + 1 - len(names)
-    if any(lines[first:at]):
-        raise ValueError(f"line {at + 1}: {lines[at].strip().decode()} must be the first decorator, after blank lines")
-    lines[first : at + 1] = [indent + b"@cython." + name.encode() for name in names]
+    blank = max(number for number in range(at) if not lines[number].strip())  # other decorators may come first
+    first = blank + 2 - len(names)
+    if any(lines[first:blank]):
+        raise ValueError(f"line {at + 1}: {lines[at].strip().decode()} needs more blank lines above it")
+    lines[first : at + 1] = [*lines[blank + 1 : at], *(indent + b"@cython." + name.encode() for name in names)]
 
 
 def write_copies() -> None:
@@ -109,6 +111,7 @@ DIRECTIVES = {
 }
 
 write_copies()
+Errors.LEVEL = 3  # Cython would warn of the implicit noexcept once for every function
 flags = [] if sys.platform == "win32" else CHECKS if CHECKED else FAST
 with contextlib.chdir(BUILD):  # tracebacks give paths from the folder that Cython ran in
     (extension,) = cythonize(

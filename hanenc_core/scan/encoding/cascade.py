@@ -54,8 +54,8 @@ def confidence_of(model: Model, decision: Decision) -> cython.int:
     return model.confidence[decision.stage * LEADS + min(max(decision.lead - LEAST_LEAD, 0), LEADS - 1)]
 
 
-@native_class
 @cython.freelist(4)
+@native_class
 class Cascade:
     model: Model
     markup: Markup

@@ -47,8 +47,8 @@ Window: Any = cython.struct(
 )
 
 
-@native_class
 @cython.freelist(4)
+@native_class
 class Ranking:
     """Running costs over any number of windows. `totals` starts at the priors, and NEVER marks a dropped encoding."""
 

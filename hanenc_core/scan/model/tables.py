@@ -167,7 +167,7 @@ class Model:
         )
 
     @cython.cfunc
-    @cython.exceptval(cython.NULL)
+    @cython.exceptval(check=True)
     def sized(self, tables: dict[str, bytes], name: str, size: cython.Py_ssize_t) -> cython.p_const_uchar:
         data: bytes = tables[name]
         if len(data) != size:
@@ -175,7 +175,7 @@ class Model:
         return cython.cast(cython.p_const_uchar, cython.cast(cython.p_char, data))
 
     @cython.cfunc
-    @cython.exceptval(cython.NULL)
+    @cython.exceptval(check=True)
     def table(self, tables: dict[str, bytes], name: str, size: cython.Py_ssize_t) -> cython.p_const_uchar:
         """A copy in the arena."""
         data: cython.p_const_uchar = self.sized(tables, name, size)

@@ -41,7 +41,7 @@ def header_of(model: Model, content_type: ContentType) -> Header:
 
 
 @cython.cfunc
-@cython.exceptval(cython.NULL)
+@cython.exceptval(check=True)
 def domain_of(model: Model, url: Url) -> cython.p_const_uchar:
     """What each lane costs under the URL's top-level domain. It is valid for as long as the model is."""
     if url is None:

@@ -37,8 +37,8 @@ SCRIPTED: Final = 2
 NAME_SIZE: Final = 8
 
 
-@native_class
 @cython.freelist(4)
+@native_class
 class Markup:
     model: Model
     opening: Opening
