@@ -4,7 +4,7 @@ from msgspec import Struct
 
 from hanenc_core.encodings import decode_as
 from hanenc_core.markup import declarations, declaring_utf8, is_markup
-from hanenc_core.results import BytesLike, Verdict
+from hanenc_core.results import BytesLike, Url, Verdict
 from hanenc_core.scan._compiled import Model, analyze
 from hanenc_core.text import BYTE_ORDER_MARK, repair
 
@@ -25,6 +25,7 @@ def convert(
     data: BytesLike,
     content_type: str | None = None,
     *,
+    url: Url = None,
     repairing: bool = False,
     is_page: bool = False,
     model: Model | None = None,
@@ -34,13 +35,13 @@ def convert(
     `is_page` says that it is markup even if it does not open with a tag.
     """
     data = bytes(data)
-    verdict = analyze(data, content_type, model=model)
+    verdict = analyze(data, content_type, url=url, model=model)
     if verdict.status == "binary":
         raise ValueError("it is binary data, not text")
     encoding, is_garbled = verdict.encoding or "UTF-8", verdict.status == "garbled"
     if repairing and is_garbled:
-        text = repair(data, content_type, model=model)
-        is_garbled = analyze(text, content_type, model=model).status == "garbled"
+        text = repair(data, content_type, url=url, model=model)
+        is_garbled = analyze(text, content_type, url=url, model=model).status == "garbled"
     else:
         text = decode_as(data, encoding).removeprefix(BYTE_ORDER_MARK)
     if is_page or is_markup(text):

@@ -7,17 +7,15 @@ from itertools import islice
 
 from msgspec import Struct
 
-from hanenc_core.encodings import ENCODINGS, decode_as
+from hanenc_core.encodings import decode_as
+from hanenc_core.registry import ENCODINGS, TESTS
 from hanenc_core.markup import declarations
-from hanenc_core.results import BytesLike, Detection, Span, Verdict
+from hanenc_core.results import BytesLike, Detection, Span, Url, Verdict
 from hanenc_core.scan._compiled import Model, analyze, detect, find_damage, rank
-from hanenc_core.scan.layout import HISTORY, NAT, PASSAGE, WINDOW
+from hanenc_core.scan.layout import HISTORY, NAT, PASSAGE, STRING_SIZE, WINDOW
 from hanenc_core.text import BYTE_ORDER_MARK, Damage, is_sliceable, mended, repair
 
-TESTS = ("code_ranges", "punctuation", "frequency", "words")
-
 _CONTEXT = 24  # characters on each side of an excerpt
-_EXCLUSIVE_BYTES = 4
 _HEAD = 1 << 20  # bytes in which a declaration is looked for
 _LONGEST_PASSAGE = 4096  # bytes
 _WIDE = ("UTF-16", "UTF-32")
@@ -82,20 +80,20 @@ class Explanation(Struct, frozen=True):
     """One for each of the verdict's spans."""
 
 
-def explain(data: BytesLike | str, content_type: str | None = None, *, model: Model | None = None) -> Explanation:
+def explain(data: BytesLike | str, content_type: str | None = None, *, url: Url = None, model: Model | None = None) -> Explanation:
     """`analyze`'s verdict with its evidence: the deciding string, each test's ranking, and each passage's repair."""
     is_decoded = isinstance(data, str)
     data = data if isinstance(data, str) else bytes(data)
-    verdict = analyze(data, content_type, model=model)
-    damage = find_damage(data, content_type, model)[1] if verdict.spans else []
+    verdict = analyze(data, content_type, url=url, model=model)
+    damage = find_damage(data, content_type, url, model)[1] if verdict.spans else []
     raw = data.encode("utf-8", "surrogatepass") if isinstance(data, str) else data
     passages = tuple(_passage(raw, verdict.encoding or "UTF-8", span, damage, model) for span in verdict.spans)
     if is_decoded:
         as_given = Detection(verdict.encoding, verdict.confidence, verdict.stage, verdict.decided_at)
         return Explanation(verdict, as_given, (), None, passages)
-    early = detect(raw, content_type, model=model)
+    early = detect(raw, content_type, url=url, model=model)
     return Explanation(
-        verdict, early, tuple(_clues(raw, verdict, early, model)), _ranking(raw, verdict, model), passages
+        verdict, early, tuple(_clues(raw, verdict, early, model)), _ranking(raw, verdict, url, model), passages
     )
 
 
@@ -118,13 +116,13 @@ def _clues(data: bytes, verdict: Verdict, early: Detection, model: Model | None)
     elif early.stage == "high_probability":
         yield clue("high_probability", end - 2, end)
     elif early.stage in ("exclusive", "declared"):  # a declaration takes the credit for the string that bore it out
-        start = max(end - _EXCLUSIVE_BYTES, 0)
+        start = max(end - STRING_SIZE, 0)
         alone = detect(data[start:end], model=model)
         if early.stage == "exclusive" or (alone.stage, alone.encoding) == ("exclusive", encoding):
             yield clue("exclusive", start, end)
 
 
-def _ranking(data: bytes, verdict: Verdict, model: Model | None) -> Ranking | None:
+def _ranking(data: bytes, verdict: Verdict, url: Url, model: Model | None) -> Ranking | None:
     encoding = verdict.encoding or ""
     if not encoding or encoding.startswith(_STATEFUL):
         return None
@@ -134,7 +132,7 @@ def _ranking(data: bytes, verdict: Verdict, model: Model | None) -> Ranking | No
         start, first, end = window
     else:
         return None
-    costs = rank(data[start:end], start == 0, model)
+    costs = rank(data[start:end], start == 0, url, model)
     best = [
         min((cost for row in costs.values() if (cost := row[at]) is not None), default=0) for at in range(len(TESTS))
     ]
@@ -179,7 +177,7 @@ def _passage(data: bytes, encoding: str, span: Span, damage: list[Damage], model
     where = _excerpt(data, encoding, span.start, end)
     text = where.text
     if is_sliceable(encoding):
-        shifted = [(start - span.start, stop - span.start, kind, how, read) for start, stop, kind, how, read in inside]
+        shifted = [(part[0] - span.start, part[1] - span.start, *part[2:]) for part in inside]
         text = mended(data[span.start : end], encoding, shifted, model)
     text = repair(text, model=model)
     return Passage(span, where, None if text == where.text else text)

@@ -3,7 +3,9 @@
 import argparse
 from pathlib import Path
 
+from hanenc_core.builder.corpus import Corpus
 from hanenc_core.builder.inputs import Inputs
+from hanenc_core.builder.lanes import learn_lanes
 from hanenc_core.builder.stock import build
 from hanenc_core.model import STOCK
 
@@ -12,6 +14,8 @@ parser.add_argument("--cache", type=Path, default=Path(".cache/model-inputs"), h
 parser.add_argument("--output", type=Path, default=STOCK)
 options = parser.parse_args()
 
-model = build(Inputs(options.cache))
+corpus = Corpus(Inputs(options.cache))
+model = build(corpus, learn_lanes(corpus))
 size = options.output.write_bytes(model.to_bytes())
 print(f"{options.output}: model {model.id}, {size:,} bytes")
+print("fitted:", model.unpack(model.statistics)["fitted"].decode())

@@ -6,14 +6,15 @@ from pathlib import Path
 
 import numpy as np
 
-from hanenc_core.builder.assemble import assemble
-from hanenc_core.builder.counts import Counts, unpack
-from hanenc_core.builder.scripts import slots_of
+from hanenc_core.builder.assemble import with_counts, with_signs
+from hanenc_core.builder.counts import Counts, pack, unpack
+from hanenc_core.builder.classes import script_table, slots_of
 from hanenc_core.model import STOCK, ModelError, load_model
 from hanenc_core.model.file import ModelFile, Source
+from hanenc_core.registry import CJK_LANGUAGES
 from hanenc_core.scan.layout import HAN
 
-LANGUAGES = ("zh-Hans", "zh-Hant", "ja", "ko")
+LANGUAGES = tuple(language.code for language in CJK_LANGUAGES)
 """In the order of the lanes."""
 WEIGHT = 0.1
 HALF_WEIGHT_AT = 1000  # characters; with less text, a few names must not become a language's commonest words
@@ -23,8 +24,7 @@ _BATCH_CHARACTERS = 2_000_000
 class _Lane:
     """Counts one language a batch at a time, so that memory follows the chains and not the text."""
 
-    def __init__(self, scripts: np.ndarray) -> None:
-        self._scripts = scripts
+    def __init__(self) -> None:
         self._lines: dict[str, None] = {}  # a site's menus count once a batch, not once a page
         self._waiting = 0
         self.characters = 0
@@ -41,8 +41,8 @@ class _Lane:
 
     def count(self) -> None:
         lines, self._lines, self._waiting = self._lines, {}, 0
-        if characters := int(np.count_nonzero(self._scripts[slots_of("".join(lines))] >= HAN)):
-            batch = Counts.of_lines(lines, self._scripts)
+        if characters := int(np.count_nonzero(script_table()[slots_of("".join(lines))] >= HAN)):
+            batch = Counts.of_lines(lines)
             self.counts = Counts.mix([(self.characters, self.counts), (characters, batch)]) if self.counts else batch
             self.characters += characters
 
@@ -54,12 +54,12 @@ class Adaptation:
         load_model(base)  # which checks the tables
         self._base = ModelFile.read(base or STOCK)
         self._tables = self._base.unpack(self._base.tables)
-        statistics = self._base.unpack(self._base.statistics)
+        self._statistics = self._base.unpack(self._base.statistics)
         try:
-            self._languages, self._other_rarity = unpack(statistics), statistics["other_rarity"]
+            self._languages = unpack(self._statistics)
         except (KeyError, ValueError):
             raise ModelError(f"{base} is damaged: its statistics can't be read") from None
-        self._lanes = {language: _Lane(np.frombuffer(self._tables["script"], np.uint8)) for language in LANGUAGES}
+        self._lanes = {language: _Lane() for language in LANGUAGES}
         self._digest = hashlib.sha256()
 
     def add(self, text: str, language: str) -> None:
@@ -84,4 +84,6 @@ class Adaptation:
             share = weight * lane.characters / (lane.characters + HALF_WEIGHT_AT)
             languages.append(Counts.mix([(1 - share, known), (share, lane.counts)]) if lane.counts else known)
         source = Source("own text", f"added to model {self._base.id}", "", "", self._digest.hexdigest())
-        return assemble(languages, self._tables, self._other_rarity, (*self._base.sources, source))
+        statistics = self._statistics | pack(languages)
+        tables = with_signs(with_counts(self._tables, statistics), statistics)
+        return ModelFile.of((*self._base.sources, source), tables, statistics)

@@ -5,67 +5,113 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hanenc_core.builder.costs import IMPOSSIBLE, Array, normalised, to_costs
-from hanenc_core.builder.scripts import capitals_of, slots_of
-from hanenc_core.scan.layout import ALPHABET_LANES, LETTERS, SLOTS
+from hanenc_core.builder import assumptions
+from hanenc_core.builder.classes import Case, class_table, classes_in, slots_of
+from hanenc_core.builder.codes import code_page_slots
+from hanenc_core.builder.costs import Array, normalised, to_costs
+from hanenc_core.builder.search import Parameters, fitted
+from hanenc_core.scan.layout import COLUMNS, LANES, LETTERS, SLOTS, UNKNOWN
 
-FOREIGN_WORDS = 0.001  # names and loans from languages in the same alphabet
-ANY_PAIR = 0.004  # abbreviations and typing errors
-UNLISTED_LETTERS = 0.002
-LEAST_PAIR = 3e-7  # a rarer pair in every language shares its second letter's row
-CAPITALS = 0.12
+Words = Mapping[str, float]
+
+BOUNDARY, OTHER_LETTER, BEFORE_ANY = range(3)
 
 
 @dataclass(frozen=True)
 class Alphabets:
     tables: dict[str, bytes]
     frequencies: Array
-    """Each slot's probability in each language."""
+    """Each slot's share of the letters in each language, whatever its case."""
+    smoothing: Parameters
 
 
-def alphabet_tables(letters: str, languages: Sequence[Mapping[str, float]]) -> Alphabets:
-    """`languages` are word frequencies, in small letters."""
-    index = np.zeros(SLOTS, np.uint16)
-    index[slots_of(letters)] = np.arange(1, len(letters) + 1)
-    is_capital = np.zeros(SLOTS, np.uint16)
-    for capital, small in capitals_of(letters).items():
-        index[ord(capital)], is_capital[ord(capital)] = index[ord(small)], 1
+def alphabet_tables(listed: Sequence[Words], running: Sequence[Words], english: int, sign_share: float) -> Alphabets:
+    """Takes each language's word list and the words of its running text, one of which may be empty.
 
-    seen = np.stack([_pair_shares(words, index) for words in languages])
-    own = seen.sum(axis=1)
-    seen += UNLISTED_LETTERS * np.stack([_unlisted_pairs(shares, letters) for shares in own])
-    kinship = np.sqrt(own[:, 1:]) @ np.sqrt(own[:, 1:]).T + 0.01
-    pairs = seen + FOREIGN_WORDS * np.einsum("lk,kab->lab", normalised(kinship), seen)
-    alone = normalised(pairs.sum(axis=1) + 2e-8)
-    pairs += ANY_PAIR * alone[:, :, None] * alone[:, None, :]
-    costs = to_costs(normalised(pairs))
+    `sign_share` is the share of characters that are neither letters nor ASCII.
+    """
+    index = _letter_index([*listed, *running])
+    used = int(index.max()) + 1
+    slots = np.array([np.argmax(index == letter) for letter in range(used)])
+    from_lists, from_text = (np.stack([_pair_shares(words, index) for words in group]) for group in (listed, running))
+    has_both = from_lists.any(axis=(1, 2)) & from_text.any(axis=(1, 2))
+    weights = assumptions.OTHER_SOURCES
+    seen = from_lists * weights["wordfreq"] + from_text * weights["software"]
+    seen /= seen.sum(axis=(1, 2), keepdims=True)
 
-    has_row = seen.max(axis=0) >= LEAST_PAIR
-    has_row[0, :] = has_row[:, 0] = True
-    places = np.tile(np.arange(LETTERS, dtype="<u2"), (LETTERS, 1))
-    places[has_row] = LETTERS + np.arange(has_row.sum())
-    rows = np.full((LETTERS + has_row.sum(), ALPHABET_LANES), IMPOSSIBLE, np.uint8)
-    rows[:LETTERS, : len(languages)] = to_costs(alone * ANY_PAIR * 4).T
-    rows[LETTERS:, : len(languages)] = costs[:, has_row].T
-    rows[places[0, 0], : len(languages)] = 0  # between two marks there is no word to score
+    # The lists are tried on the running text, which they have not seen.
+    alone = _Smoother(np.where(has_both[:, None, None], from_lists, seen), slots, english)
+    places = np.nonzero(from_text * has_both[:, None, None])
+    smoothing = fitted(
+        lambda tried: -float(from_text[places] @ np.log(normalised(alone.pairs(tried))[places])),
+        {"english": 1e-2, "kindred": 1e-2, "unlisted": 1e-3, "any_order": 1e-2, "any_letter": 1e-6},
+    )
 
-    tables = {"letter": (index << 1 | is_capital).astype("<u2"), "letter_pairs": places, "letter_rows": rows}
-    frequencies = alone[:, index] * np.where(is_capital, CAPITALS, 1) * (index > 0)
-    return Alphabets({name: table.tobytes() for name, table in tables.items()}, frequencies)
+    pairs = _Smoother(seen, slots, english).pairs(smoothing)
+    letters = pairs.sum(axis=1)
+    pairs[:, BEFORE_ANY] = normalised(letters) * (slots >= 0x80)
+    pairs[:, BEFORE_ANY, BOUNDARY] = sign_share
+    chances = normalised(pairs)
+    has_row = seen.max(axis=0) >= assumptions.LEAST_PAIR
+    has_row[[BOUNDARY, BEFORE_ANY], :] = has_row[:, BOUNDARY] = True
+    # A rare pair is a letter out of its usual order, or one that follows a foreign letter.
+    rare_pairs = np.einsum("lab,la,ab->lb", chances, letters, ~has_row) / (letters @ ~has_row + 1e-300)
+    rows = np.zeros((used + has_row.sum(), LANES), np.uint8)
+    rows[:, COLUMNS : COLUMNS + len(seen)] = to_costs(np.concatenate([rare_pairs, chances[:, has_row]], axis=1)).T
+    row_numbers = np.zeros((LETTERS, LETTERS), "<u2")
+    row_numbers[:used, :used] = np.where(has_row, used + np.cumsum(has_row).reshape(used, used) - 1, np.arange(used))
+    tables = {"letter": index.astype("<u2"), "letter_pairs": row_numbers, "letter_rows": rows}
+    frequencies = normalised(letters)[:, index] * (index > BEFORE_ANY)
+    return Alphabets({name: table.tobytes() for name, table in tables.items()}, frequencies, smoothing)
 
 
-def _unlisted_pairs(shares: Array, letters: str) -> Array:
-    """Word lists leave out vowel points and archaic letters, so any in a language's own Unicode block may turn up."""
-    blocks = np.zeros(LETTERS, int)
-    blocks[1 : len(letters) + 1] = slots_of(letters) >> 7
-    own_block = blocks[1 + shares[1:].argmax()]
-    unlisted = normalised((blocks == own_block) * (shares < 1e-4) * float(own_block > 0))
-    return np.asarray(np.outer(shares, unlisted) + np.outer(unlisted, shares + unlisted / 3))
+class _Smoother:
+    """Adds what no list has: English and kindred words, vowel points and old letters, abbreviations and errors."""
+
+    def __init__(self, seen: Array, slots: Array, english: int) -> None:
+        own = seen.sum(axis=1)
+        roots = np.sqrt(own[:, BEFORE_ANY:])
+        blocks = slots >> 7
+        own_block = blocks[BEFORE_ANY + roots.argmax(axis=1)][:, None]
+        unlisted = normalised((blocks == own_block) * (own < assumptions.LEAST_LETTER) * (own_block > 0) * 1.0)
+        self._seen = seen
+        self._additions = {
+            "english": seen[english],
+            "kindred": np.einsum("lk,kab->lab", normalised(roots @ roots.T), seen),
+            "unlisted": own[:, :, None] * unlisted[:, None, :] + unlisted[:, :, None] * (own + unlisted)[:, None, :],
+        }
+
+    def pairs(self, smoothing: Parameters) -> Array:
+        pairs = self._seen + sum(smoothing[name] * added for name, added in self._additions.items())
+        alone = normalised(pairs.sum(axis=1) + smoothing["any_letter"])
+        pairs += smoothing["any_order"] * alone[:, :, None] * alone[:, None, :]
+        pairs[:, BOUNDARY, BOUNDARY] = 0
+        return np.asarray(pairs)
 
 
-def _pair_shares(words: Mapping[str, float], index: Array) -> Array:
-    letters = index[slots_of(" " + " ".join(words) + " ")].astype(int)
+def _letter_index(languages: Sequence[Words]) -> Array:
+    """A number for each letter, which its capital shares."""
+    is_letter = classes_in(*Case)[class_table()]
+    # İ goes with the other letter that only Turkish has.
+    small = np.array([ord(chr(slot).lower()[0]) if slot != ord("İ") else ord("ı") for slot in range(SLOTS)])
+    is_known = np.isin(np.arange(SLOTS), small[code_page_slots()])
+    for words in filter(None, languages):
+        weights = np.repeat(list(words.values()), [len(word) for word in words])
+        shares = normalised(np.bincount(small[slots_of("".join(words))], weights, SLOTS))
+        is_known |= shares > assumptions.LEAST_LETTER
+    is_known &= is_letter
+    numbers = np.where(is_known, BEFORE_ANY + np.cumsum(is_known), OTHER_LETTER)
+    index = np.where(is_letter, numbers[small], BOUNDARY)
+    index[UNKNOWN] = BEFORE_ANY
+    if index.max() >= LETTERS:
+        raise ValueError(f"the alphabets have {index.max()} letters, and the tables room for {LETTERS}")
+    return index
+
+
+def _pair_shares(words: Words, index: Array) -> Array:
+    used = int(index.max()) + 1
+    letters = index[slots_of(" ".join(["", *words, ""]))]
     weights = np.repeat(list(words.values()), [len(word) + 1 for word in words])
-    pairs = np.bincount(letters[:-1] * LETTERS + letters[1:], weights, LETTERS * LETTERS)
+    pairs = np.bincount(letters[:-1] * used + letters[1:], weights, used**2).astype(float)
     pairs[0] = 0
-    return normalised(pairs).reshape(LETTERS, LETTERS)
+    return normalised(pairs).reshape(used, used)

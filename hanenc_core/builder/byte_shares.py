@@ -4,11 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hanenc_core.builder.codes import DOUBLE_BYTE
-from hanenc_core.builder.costs import Array
-from hanenc_core.scan.layout import UTF8
+from hanenc_core.builder.costs import Array, normalised, to_probabilities
+from hanenc_core.registry import BY_NAME, ENCODINGS, Scheme
+from hanenc_core.scan.layout import CJK_LANES
 
-MULTI_BYTE = (UTF8, *DOUBLE_BYTE)
+DOUBLE_BYTE = tuple(encoding.name for encoding in ENCODINGS if encoding.scheme == Scheme.DOUBLE_BYTE)
+MULTI_BYTE = ("UTF-8", *DOUBLE_BYTE)
 
 
 class ByteShares(NamedTuple):
@@ -24,11 +25,14 @@ class ByteShares(NamedTuple):
         return np.asarray(self.inner_pairs + np.outer(self.trails, self.leads))
 
 
-def byte_shares(codec: str, chars: Array) -> ByteShares:
+def byte_shares(name: str, languages: Array, tables: dict[str, bytes]) -> ByteShares:
+    """`languages` are the characters' shares in each CJK language."""
+    affinity = np.frombuffer(tables[f"affinity/{name}"], np.uint8)
+    chars = normalised(to_probabilities(affinity[:CJK_LANES])) @ languages
     leads, trails, inner_pairs = np.full(256, 1e-3), np.full(256, 1e-9), np.zeros((256, 256))
-    trails[slice(0x80, 0xC0) if codec == "utf-8" else slice(0x30, 0xFF)] = 1e-4
+    trails[slice(0x80, 0xC0) if name == "UTF-8" else slice(0x30, 0xFF)] = 1e-4
     for slot in np.flatnonzero(chars):
-        code = chr(slot).encode(codec, "ignore")
+        code = chr(slot).encode(BY_NAME[name].codec, "ignore")
         if len(code) > 1:
             leads[code[0]] += chars[slot]
             trails[code[-1]] += chars[slot]

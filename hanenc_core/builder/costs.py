@@ -5,10 +5,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from hanenc_core.scan.layout import NAT
+from hanenc_core.scan.layout import IMPOSSIBLE, NAT
 
 Array = NDArray[Any]
-IMPOSSIBLE = 255
 
 
 def to_costs(probabilities: Array) -> Array:

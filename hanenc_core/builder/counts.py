@@ -1,4 +1,4 @@
-"""What is counted in CJK text: characters, two-character chains and script pairs."""
+"""What is counted in CJK text: characters and two-character chains."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -6,12 +6,10 @@ from typing import Self
 
 import numpy as np
 
+from hanenc_core.builder.assumptions import MOST_CHAINS, SINGLETON_DISCOUNT
+from hanenc_core.builder.classes import member_shares, script_table, slots_of
 from hanenc_core.builder.costs import Array, normalised, to_costs, to_probabilities
-from hanenc_core.builder.scripts import slots_of
-from hanenc_core.scan.layout import ASCII_LETTER, CJK_LANES, DIGIT, MARK, SCRIPTS, SLOTS
-
-SINGLETON_DISCOUNT = 0.7  # most chains seen once in running text will not be seen again
-MOST_CHAINS = 240_000  # keeps their hash table at 4 MB
+from hanenc_core.scan.layout import ASCII_LETTER, CJK_LANES, DIGIT, MARK, SLOTS
 
 
 @dataclass(frozen=True)
@@ -22,41 +20,37 @@ class Counts:
     keys: Array
     """Sorted; a chain's key is its first slot, shifted up by 16 bits, and its second."""
     chains: Array
-    script_pairs: Array
-    """All zero when counted from a word list, which has no running text."""
 
     @classmethod
-    def of_words(cls, frequencies: Mapping[str, float], scripts: Array) -> Self:
-        slots = slots_of("\0".join(frequencies) + "\0")
+    def of_words(cls, frequencies: Mapping[str, float]) -> Self:
         weights = np.repeat(list(frequencies.values()), [len(word) + 1 for word in frequencies])
-        return cls._count(slots, weights, scripts, 0, np.zeros((SCRIPTS, SCRIPTS)))
+        return cls._count(slots_of("\0".join(frequencies) + "\0"), weights, 0)
 
     @classmethod
-    def of_lines(cls, lines: Iterable[str], scripts: Array) -> Self:
+    def of_lines(cls, lines: Iterable[str], discount: float = SINGLETON_DISCOUNT) -> Self:
         slots = slots_of("\n".join(["", *lines, ""]))
-        pairs = np.bincount(scripts[slots[:-1]] * SCRIPTS + scripts[slots[1:]], minlength=SCRIPTS * SCRIPTS)
-        return cls._count(slots, np.ones(len(slots)), scripts, SINGLETON_DISCOUNT, normalised(pairs))
+        return cls._count(slots, np.ones(len(slots)), discount)
 
     @classmethod
-    def _count(cls, slots: Array, weights: Array, scripts: Array, discount: float, script_pairs: Array) -> Self:
+    def _count(cls, slots: Array, weights: Array, discount: float) -> Self:
         chars = np.bincount(slots, weights * (slots >= 0x80), SLOTS)
-        first, second = slots[:-1], slots[1:]
+        first, second, scripts = slots[:-1], slots[1:], script_table()
         chained = (scripts[first] >= MARK) & ~np.isin(scripts[second], (DIGIT, ASCII_LETTER)) & (second >= ord(" "))
+        chained &= member_shares()[second] == 1
         keys, places = np.unique((first << 16 | second)[chained], return_inverse=True)
         chains = np.bincount(places, weights[:-1][chained], len(keys)) - discount
         total = max(chars.sum(), 1e-300)
-        return cls(chars / total, keys, chains / total, script_pairs.reshape(SCRIPTS, SCRIPTS))
+        return cls(chars / total, keys, chains / total)
 
     @classmethod
     def mix(cls, parts: Sequence[tuple[float, Self]]) -> Self:
         shares = normalised(np.array([weight for weight, _ in parts]))
         keys = np.unique(np.concatenate([part.keys for _, part in parts]))
-        chars, chains, pairs = np.zeros(SLOTS), np.zeros(len(keys)), np.zeros((SCRIPTS, SCRIPTS))
+        chars, chains = np.zeros(SLOTS), np.zeros(len(keys))
         for share, (_, part) in zip(shares, parts, strict=True):
             chars += share * part.chars
             chains[np.searchsorted(keys, part.keys)] += share * part.chains
-            pairs += share * part.script_pairs
-        return cls(chars, keys, chains, pairs / pairs.sum())
+        return cls(chars, keys, chains)
 
     def chains_at(self, keys: Array) -> Array:
         places = np.minimum(np.searchsorted(self.keys, keys), len(self.keys) - 1)
@@ -75,15 +69,14 @@ def pack(languages: Sequence[Counts]) -> dict[str, bytes]:
         "chars": to_costs(chars).tobytes(),
         "key_steps": np.diff(keys[kept], prepend=0).astype("<u4").tobytes(),
         "chains": to_costs(chains[:, kept]).tobytes(),
-        "script_pairs": to_costs(np.stack([language.script_pairs for language in languages])).tobytes(),
     }
 
 
 def unpack(stored: Mapping[str, bytes]) -> list[Counts]:
     """One `Counts` for each lane, all with the same keys."""
     keys = np.cumsum(np.frombuffer(stored["key_steps"], "<u4"), dtype=np.uint32)
-    chars, chains, pairs = (
-        to_probabilities(np.frombuffer(stored[name], np.uint8).reshape(CJK_LANES, -1))
-        for name in ("chars", "chains", "script_pairs")
+    chars, chains = (
+        to_probabilities(np.frombuffer(stored[name], np.uint8).reshape(CJK_LANES, size))
+        for name, size in (("chars", SLOTS), ("chains", len(keys)))
     )
-    return [Counts(chars[lane], keys, chains[lane], pairs[lane].reshape(SCRIPTS, SCRIPTS)) for lane in range(CJK_LANES)]
+    return [Counts(chars[lane], keys, chains[lane]) for lane in range(CJK_LANES)]

@@ -3,54 +3,50 @@
 The scan adds oddities up, and looks closer only where they run high, so this table sets its speed and not its verdict.
 """
 
+from collections.abc import Mapping
+
 import numpy as np
 
-from hanenc_core.builder.byte_shares import MULTI_BYTE, byte_shares
-from hanenc_core.builder.codes import DOUBLE_BYTE, double_bytes
+from hanenc_core.builder.assumptions import ODD_HAN, ODD_OTHER, ODDITY_CAUTION, RAREST_SIGN
+from hanenc_core.builder.byte_shares import DOUBLE_BYTE, ByteShares
+from hanenc_core.builder.classes import script_table
+from hanenc_core.builder.codes import double_bytes
 from hanenc_core.builder.costs import Array, to_costs
-from hanenc_core.encodings import ENCODINGS
 from hanenc_core.scan import layout
+from hanenc_core.scan.hand_set import LEAST_FILLER, SUSPICIOUS
 from hanenc_core.scan.layout import NAT, SLOTS
 
-NONSENSE = 10.75 * NAT  # rarer characters are odd even if no misreading makes them
-CAUTION = 0.6  # the shares below take the worst misreading for each character, so they add up to more than one
-# The CJK lanes written in each encoding.
-_LANES = {layout.UTF8: (0, 1, 2, 3), layout.GB18030: (0,), layout.BIG5: (1,), layout.EUC_KR: (3,)}
-_JAPANESE = (2,)
 
-
-def oddity_table(chars: Array, rarity: Array, scripts: Array) -> Array:
-    slots = np.arange(SLOTS)
-    is_cjk = scripts >= layout.MARK
-    oddity = rarity - np.where(is_cjk, np.minimum(to_costs(_garbled_shares(chars) * CAUTION), NONSENSE), 7.0 * NAT)
+def oddity_table(rarity: Array, shares: Mapping[str, ByteShares]) -> Array:
+    slots, scripts = np.arange(SLOTS), script_table()
+    in_garbling = np.minimum(to_costs(_garbled_shares(shares) * ODDITY_CAUTION), ODD_HAN * NAT)
+    oddity = rarity - np.where(scripts >= layout.MARK, in_garbling, ODD_OTHER * NAT)
     # Sound text seldom has several accented letters in a row, however common each is.
     is_accented = (scripts == layout.LETTER) & (slots < 0x250)
-    oddity[is_accented] = np.maximum(oddity[is_accented], layout.SUSPICIOUS / 4)
-    is_symbol = (scripts == layout.SYMBOL) & (slots >= 0x250) & (rarity < 15 * NAT)
-    is_unmodelled_script = (slots >= 0x900) & (slots < 0x1E00)
-    oddity[is_symbol] = np.where(is_unmodelled_script, 0, np.minimum(oddity, NAT))[is_symbol]
+    oddity[is_accented] = np.maximum(oddity[is_accented], SUSPICIOUS / 4)
+    is_sign = (scripts == layout.SYMBOL) & (slots >= 0x250) & (rarity <= RAREST_SIGN * NAT)
+    oddity[is_sign] = np.minimum(oddity[is_sign], NAT)
     oddity[[0xA0, 0x3000, *np.flatnonzero(scripts == layout.FULL_WIDTH)]] = 0
     oddity[:0x80] = np.where(scripts[:0x80] == layout.SYMBOL, 4 * NAT, -NAT)
     oddity[[ord(" "), 0x1B, layout.CUT]] = 0
     filler = [ord(bytes([byte, byte]).decode("gb18030")) for byte in b"\xcc\xcd\xdd\xfd"]
-    oddity[filler] = np.maximum(oddity[filler], layout.SUSPICIOUS / 3 + 1)
-    oddity[[layout.BAD, layout.REPLACEMENT, *range(0x80, 0xA0)]] = layout.SUSPICIOUS
+    oddity[filler] = np.maximum(oddity[filler], SUSPICIOUS / LEAST_FILLER + 1)
+    oddity[[layout.BAD, layout.SURROGATE, layout.REPLACEMENT, *range(0x80, 0xA0)]] = SUSPICIOUS
     return np.asarray(np.clip(oddity, -128, 127), np.int8)
 
 
-def _garbled_shares(chars: Array) -> Array:
+def _garbled_shares(written_in: Mapping[str, ByteShares]) -> Array:
     """Each character's share of the text, under the misreading that makes it most often."""
     shares = np.zeros(SLOTS)
-    for written in MULTI_BYTE:
-        counted = byte_shares(ENCODINGS[written].codec, chars[list(_LANES.get(written, _JAPANESE))].mean(axis=0))
+    for written, counted in written_in.items():
         # Three-byte characters fall out of step with a double-byte reader; others stay in step.
-        pairs = (counted.pairs / 3 if written == layout.UTF8 else counted.inner_pairs)[0x80:]
-        if written in (layout.GB18030, layout.EUC_JP, layout.EUC_KR):  # after a lost byte, these stay out of step
+        pairs = (counted.pairs / 3 if written == "UTF-8" else counted.inner_pairs)[0x80:]
+        if written in ("gb18030", "EUC-JP", "EUC-KR"):  # after a lost byte, these stay out of step
             made = double_bytes(written)
             out_of_step = np.outer(counted.trails, counted.leads)[0x80:]
             shares = np.maximum(shares, np.bincount(made[made < SLOTS], out_of_step[made < SLOTS], SLOTS))
         for read in set(DOUBLE_BYTE) - {written}:
             made = double_bytes(read)
-            is_changed = (made < SLOTS) & (True if written == layout.UTF8 else made != double_bytes(written))
+            is_changed = (made < SLOTS) & (True if written == "UTF-8" else made != double_bytes(written))
             shares = np.maximum(shares, np.bincount(made[is_changed], pairs[is_changed], SLOTS))
     return shares

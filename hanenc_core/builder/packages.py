@@ -16,7 +16,7 @@ _CATALOGUE = re.compile(r"(?:.*/)?([^/]+)/LC_MESSAGES/[^/]+\.mo")
 _LOCALES = {
     **dict.fromkeys(("zh_Hans", "zh_CN", "zh"), "zh-Hans"),
     **dict.fromkeys(("zh_Hant", "zh_TW", "zh_HK"), "zh-Hant"),
-    **dict.fromkeys(("hr", "bs", "sr_Latn", "sr@latin"), "sh"),
+    **dict.fromkeys(("hr", "bs", "sr_Latn", "sr@latin", "sr@Latn"), "sh"),
     "no": "nb",
 }
 
@@ -53,7 +53,7 @@ def catalogues(package: ZipFile) -> dict[str, list[str]]:
                 for original, translation in translations(gettext.GNUTranslations(file)):
                     messages["en"][original] = None
                     if translation != original:
-                        messages[_language(path[1])][translation] = None
+                        messages[language_of(path[1])][translation] = None
     return {language: list(texts) for language, texts in sorted(messages.items())}
 
 
@@ -64,6 +64,6 @@ def translations(catalogue: gettext.GNUTranslations) -> Iterator[tuple[str, str]
             yield original.rpartition("\x04")[2], translation
 
 
-def _language(locale: str) -> str:
-    parts = re.split("[_-]", locale)
+def language_of(locale: str) -> str:
+    parts = re.split("[_.-]", locale)
     return _LOCALES.get("_".join(parts[:2])) or _LOCALES.get(parts[0], parts[0])

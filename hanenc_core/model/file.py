@@ -9,7 +9,7 @@ from typing import Self
 import msgspec
 
 MAGIC = b"hanenc model\n"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 LARGEST = 256 << 20  # bytes, packed or unpacked; the stock model unpacks to a thirtieth of this
 
 _HEADER = struct.Struct(f"<{len(MAGIC)}sH32s")

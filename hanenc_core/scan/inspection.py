@@ -6,6 +6,7 @@ from cython.cimports.libc.string import memset
 
 from hanenc_core.results import ContentType, Url, Verdict
 from hanenc_core.scan.api import chosen, read_whole, run_cascade
+from hanenc_core.scan.bytes.characters import is_surrogate
 from hanenc_core.scan.bytes.decoding import Text, decode_run
 from hanenc_core.scan.bytes.repeats import drop_repeats
 from hanenc_core.scan.encoding.cheap_tests import Scores, fingerprint_of
@@ -22,12 +23,13 @@ from hanenc_core.scan.layout import (
     LANES,
     LOOKAHEAD,
     PASSAGE,
+    SURROGATE,
     TEXT,
     UNKNOWN,
     UTF8,
 )
 from hanenc_core.scan.model.scoring import add_costs, least_cost, start_lanes
-from hanenc_core.scan.model.tables import Model
+from hanenc_core.scan.model.tables import Model, slot_of
 from hanenc_core.scan.reader import Reader
 from hanenc_core.scan.syntax.escapes import unescape
 from hanenc_core.scan.syntax.hints import domain_of
@@ -52,6 +54,16 @@ def characters(data: bytes, encoding: cython.int, escape: cython.uchar = 0) -> l
     chars = cython.declare(cython.uint[TEXT])
     starts = cython.declare(cython.ushort[TEXT])
     return [(chars[at], starts[at]) for at in range(decoded(chosen(None), encoding, data, escape, chars, starts))]
+
+
+def slots_in(text: str) -> bytearray:
+    """Each character's slot in the model's tables, as a 32-bit number."""
+    found = bytearray(text.encode("utf-32-le", "surrogatepass"))
+    slots: cython.p_uint = cython.cast(cython.p_uint, cython.cast(cython.p_char, found))
+    at: cython.Py_ssize_t
+    for at in range(len(text)):
+        slots[at] = SURROGATE if is_surrogate(slots[at]) else slot_of(slots[at])
+    return found
 
 
 def syntax_of(data: bytes, content_type: ContentType = None) -> tuple[int, int, int]:
@@ -140,7 +152,8 @@ def undo(
     recoder.use(chosen(model))
     count: cython.int = decoded(recoder.model, encoding, passage, escape, chars, starts)
     raw: cython.p_const_uchar = passage
-    count = recoder.restore(misreading, Text(chars, count, raw, starts, encoding), restored)
+    text: Text = Text(cython.address(chars[0]), count, raw, cython.address(starts[0]), encoding)
+    count = recoder.restore(misreading, text, restored)
     return PyUnicode_FromKindAndData(PyUnicode_4BYTE_KIND, restored, count)
 
 

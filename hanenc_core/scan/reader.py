@@ -119,7 +119,7 @@ class Reader:
             return
         main: cython.int = UTF8 if is_seven_bit else encoding
         is_provisional: cython.bint = self.cascade.state != DECIDED and not self.cascade.is_narrowed
-        block: Block = Block(self.block, self.filled, self.base, cython.NULL)
+        block: Block = Block(cython.address(self.block[0]), self.filled, self.base, cython.NULL)
         reading: Reading = Reading(main, main, self.is_decoded, is_provisional and not self.is_decoded)
         self.discard(self.passages.read(block, self.filled - held_back, reading))
 
@@ -166,7 +166,7 @@ class Reader:
             size += width
             at += taken >> 24
         offsets[size], modes[size] = at, self.mode
-        block: Block = Block(utf8, size, self.base, offsets)
+        block: Block = Block(cython.address(utf8[0]), size, self.base, cython.address(offsets[0]))
         read: cython.int = self.passages.read(
             block, size - min(held_back, size // 2), Reading(UTF8, encoding, True, False)
         )

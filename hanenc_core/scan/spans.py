@@ -21,6 +21,7 @@ Finding: Any = cython.struct(
     plausible=cython.uint,  # a bit for each family that could have written them
 )
 
+# Give a struct an array as `address(array[0])`: Cython would copy the array itself to wherever the field points.
 # Some of a document's bytes, from `base` on. If they were transcoded, `offsets` gives each one's original place.
 Block: Any = cython.struct(
     data=cython.p_const_uchar, size=cython.int, base=cython.Py_ssize_t, offsets=cython.p_const_ushort

@@ -24,9 +24,10 @@ Text: Any = cython.struct(
 @native
 @cython.inline
 def part_of(text: Text, first: cython.int, last: cython.int) -> Text:
-    return Text(
-        text.chars + first, last - first, text.raw, text.starts + first if text.raw else text.starts, text.encoding
-    )
+    part: Text = Text(text.chars + first, last - first, text.raw, text.starts, text.encoding)
+    if text.raw:
+        part.starts += first
+    return part
 
 
 @native

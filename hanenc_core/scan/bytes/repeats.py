@@ -25,11 +25,11 @@ def drop_repeats(items: cython.pointer[Item], count: cython.int) -> cython.int:
         item: Item = items[at]
         period: cython.int = kept - last_seen[item & 0xFF]
         period <<= period & 1
-        period <<= (period >> 1 & 1) * (cython.sizeof(Item) == 1)
+        period <<= (period >> 1 & 1) * (cython.sizeof(item) == 1)
         fits: cython.bint = (period > 0) & (period <= min(LONGEST_PERIOD, kept, count - at))
         before: cython.pointer[Item] = items + kept - period * fits
         may_repeat: cython.bint = fits & (before[fits] == items[at + fits])
-        if may_repeat and not memcmp(before, items + at, period * cython.sizeof(Item)):
+        if may_repeat and not memcmp(before, items + at, period * cython.sizeof(item)):
             at += period
             continue
         items[kept] = item

@@ -264,7 +264,7 @@ class Cascade:
         self.has_skipped |= kept < self.filled or added < size
         if kept < self.filled:
             memmove(self.window, self.window + self.filled - kept, kept)
-        if added:
+        if added > 0:
             memcpy(self.window + kept, data + size - added, added)
         self.filled = kept + added
 
@@ -297,7 +297,7 @@ class Cascade:
         )
         at: cython.int
         for at in range(self.filled):
-            goes_on |= self.telling[self.window[at]] if self.is_narrowed else is_telling(self.window[at])
+            goes_on |= self.telling[self.window[at]] != 0 if self.is_narrowed else is_telling(self.window[at])
         if not goes_on:
             self.state = BETWEEN_WINDOWS
             self.ranking.pass_ascii()

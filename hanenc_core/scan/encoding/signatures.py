@@ -16,7 +16,7 @@ def byte_order_mark(recent: cython.uint, read: cython.Py_ssize_t, is_end: cython
         return UTF8
     if read == 4 and recent == 0xFEFF:
         return UTF32BE
-    if read == 4 and recent == 0xFFFE0000:
+    if read == 4 and recent >> 16 == 0xFFFE and not recent & 0xFFFF:
         return UTF32LE
     if (read == 4 or (is_end and 2 <= read < 4)) and recent >> 8 * (read - 2) == 0xFFFE:
         return UTF16LE

@@ -1,0 +1,48 @@
+"""Every figure of the builder that no text can give, with its reason. The registry has the priors of encodings."""
+
+# The share of a CJK language's statistics that each source gets. Word lists are broad, so they weigh most. They can't be
+# fitted on the running text at hand, which is mostly about software.
+CHINESE_SOURCES = {"wordfreq": 50, "rime": 22, "cantonese": 1, "software": 12, "literature": 14}
+CANTONESE_IN_TRADITIONAL = 10  # in place of the 1 above: Hong Kong writes it, in traditional characters
+OTHER_SOURCES = {"wordfreq": 78, "software": 22}  # for all other languages
+HONG_KONG_FORMS = 1 / 7  # of traditional Chinese, the rest having Taiwan's
+
+# Of the lines in a language, the share that is set in each style of styles.py.
+COMMON, OCCASIONAL, RARE = 0.06, 0.012, 0.003
+
+# A slot that stands for many characters costs the choice among them, as if so many were equally likely.
+EMOJI_IN_USE, ASTRAL_HAN_IN_USE, ASTRAL_IN_USE, SURROGATES_IN_USE = 400, 1700, 20_000, 64
+
+# How to share out probability among characters that no text showed: national standards chose the useful ones.
+UNSEEN_WEIGHT = 0.1
+WEIGHT_IN_CHARSET = {"gbk": 0.4, "big5hkscs": 1, "gb2312": 2, "big5": 2, "shift_jis": 2, "euc_kr": 2, "cp1252": 8}
+UNSEEN_ON_THE_WEB = 1e-7  # the share of a character of weight 1; the web's list ends near five times this
+
+# Sizes.
+MOST_CHAINS = 240_000  # keeps their hash table at 4 MB
+SINGLETON_DISCOUNT = 0.7  # the usual absolute discount: most chains seen once will not be seen again
+LEAST_LETTER = 1e-4  # a letter that is rarer in every language, and in no code page, is `unknown`
+LEAST_PAIR = 3e-7  # a pair of letters that is rarer in every language shares a row with the other rare pairs
+HELD_OUT = 12  # one line in this many is kept for fitting the decisions
+
+# Strings that decide at sight, in nats.
+EXCLUSIVE_MARGIN = 2.0  # taken off each lead, as a text is searched in many places and the first hit decides
+RAREST_EXCLUSIVE = 16.0  # a rarer string would seldom save any work
+HIGH_PROBABILITY_RATIO = 3.4  # the patent's N: thirty times likelier
+RAREST_HIGH_PROBABILITY = 8.0
+UTF16_FRAGMENT = 3.5  # half of a CJK character
+
+# The documents on which decisions are fitted and calibrated: the share that has each trait.
+EXAMPLES = 120_000
+LABELLED, FALSELY_LABELLED = 0.3, 0.015
+WITH_DOMAIN, WITH_FOREIGN_DOMAIN = 0.2, 0.015
+DAMAGED, CUT_SHORT, IN_FOREIGN_ENCODING, BINARY = 0.01, 0.02, 0.01, 0.01
+GARBLED, MARKED = 0.1, 0.1  # of those in Unicode
+FALSELY_MARKED = 0.0001  # of those in a double-byte encoding
+OVERRULING = 20  # how much worse it is to overrule a true label than to make another error
+
+# Garbling, in nats.
+LOST_BYTES = 8.0  # a gap in restored text costs what a character does
+RAREST_SIGN = 14.0  # sound text may hold any one sign, however seldom the web does
+ODD_HAN, ODD_OTHER = 10.75, 7.0  # rarer characters are odd even if no misreading makes them
+ODDITY_CAUTION = 0.6  # each character is given its worst misreading, so their shares add up to more than one

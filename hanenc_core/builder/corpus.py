@@ -1,0 +1,98 @@
+"""Says which text teaches which language, and keeps some back for fitting."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Mapping
+
+import opencc
+import wordfreq
+
+from hanenc_core.builder import assumptions
+from hanenc_core.builder.inputs import Inputs
+from hanenc_core.builder.spellings import SPELLINGS, with_plain_jamo
+
+Words = Mapping[str, float]
+
+_HELD_OUT_PACKAGE = "ckan"
+_TO_CORNER_BRACKETS, _TO_QUOTES = str.maketrans("“”‘’", "「」『』"), str.maketrans("「」『』", "“”‘’")
+
+
+class Corpus:
+    def __init__(self, inputs: Inputs) -> None:
+        self.inputs = inputs
+        self.web_pieces = inputs.web_pieces()
+        self._simplified, self._taiwanese, self._hong_kong = (
+            opencc.OpenCC(name).convert for name in ("t2s", "s2tw", "s2hk")
+        )
+        sources = {name: inputs.messages(name) for name in ("weblate", "plone.app.locales")}
+        sources |= {"handbook": inputs.handbook(), "literature": {"zh-Hans": list(dict.fromkeys(inputs.fortunes()))}}
+        self.lines: defaultdict[str, dict[str, list[str]]] = defaultdict(dict)
+        """Running text, by language and source."""
+        self.held_out: defaultdict[str, list[str]] = defaultdict(list, inputs.messages(_HELD_OUT_PACKAGE))
+        """By language: text that no table learns from."""
+        for source, languages in sources.items():
+            for language, lines in self._in_both_scripts(languages).items():
+                self.held_out[language] += lines[:: assumptions.HELD_OUT]
+                self.lines[language][source] = [line for at, line in enumerate(lines) if at % assumptions.HELD_OUT]
+        for code, (language, respell) in SPELLINGS.items():
+            self.held_out[code] = list(map(respell, self.held_out[language]))
+            self.lines[code] = {source: list(map(respell, lines)) for source, lines in self.lines[language].items()}
+
+    def _in_both_scripts(self, languages: dict[str, list[str]]) -> dict[str, list[str]]:
+        """Both learn from the same text, so that what reads the same in both is as likely in either."""
+        simplified, traditional = languages.get("zh-Hans", []), languages.get("zh-Hant", [])
+        return languages | {
+            "zh-Hans": [self._simplified(line) for line in simplified]
+            + [self._simplified(line).translate(_TO_QUOTES) for line in traditional],
+            "zh-Hant": [self._taiwanese(line).translate(_TO_CORNER_BRACKETS) for line in simplified] + traditional,
+        }
+
+    def word_lists(self, language: str) -> dict[str, Words]:
+        """Word frequencies, by source."""
+        if language.startswith("zh"):
+            return self._chinese_word_lists(language == "zh-Hant")
+        if language == "ko":
+            return {"wordfreq": _converted(wordfreq.get_frequency_dict("ko"), with_plain_jamo)}
+        if language == "ja":
+            return {"wordfreq": wordfreq.get_frequency_dict("ja")}
+        if language == "th":
+            return {"wordfreq": {piece: share for piece, share in self.web_pieces.items() if re.search("[ก-๛]", piece)}}
+        written, respell = SPELLINGS.get(language, (language, str))
+        if written not in wordfreq.available_languages("small"):
+            return {}
+        return {"wordfreq": _converted(_unfolded(wordfreq.get_frequency_dict(written, "small"), written), respell)}
+
+    def _chinese_word_lists(self, is_traditional: bool) -> dict[str, Words]:
+        words = wordfreq.get_frequency_dict("zh")
+        lists: dict[str, Words] = {
+            "rime": self.inputs.rime_words("essay.txt"),
+            "cantonese": self.inputs.rime_words("essay-cantonese.txt"),
+        }
+        if not is_traditional:
+            return {"wordfreq": words} | {name: _converted(found, self._simplified) for name, found in lists.items()}
+        share = assumptions.HONG_KONG_FORMS
+        forms = (_converted(words, self._taiwanese, 1 - share), _converted(words, self._hong_kong, share))
+        return {"wordfreq": forms[0] + forms[1]} | lists
+
+
+def words_in(lines: Iterable[str]) -> Words:
+    return Counter(word for line in lines for word in line.split())
+
+
+def _converted(words: Words, convert: Callable[[str], str], scale: float = 1) -> Counter[str]:
+    converted: Counter[str] = Counter()
+    for word, frequency in zip(convert("\n".join(words)).split("\n"), words.values(), strict=True):
+        converted[word] += frequency * scale  # type: ignore[assignment]
+    return converted
+
+
+def _unfolded(words: Words, language: str) -> Words:
+    """wordfreq folds case and normalises, which hides some letters that pages do use."""
+    if language == "el":
+        return _converted(words, lambda text: re.sub(r"σ\b", "ς", text))
+    # Legacy encodings have only the older forms of these letters.
+    if older := {"ro": str.maketrans("șț", "şţ"), "fa": str.maketrans("ی", "ي"), "ur": str.maketrans("ی", "ي")}.get(
+        language
+    ):
+        return Counter(words) + _converted(words, lambda text: text.translate(older))
+    return words
