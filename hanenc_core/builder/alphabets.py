@@ -15,6 +15,8 @@ from hanenc_core.scan.layout import COLUMNS, LANES, LETTERS, SLOTS, UNKNOWN
 Words = Mapping[str, float]
 
 BOUNDARY, OTHER_LETTER, BEFORE_ANY = range(3)
+# İ goes with the other letter that only Turkish has. Romanian is written with commas or cedillas, as the encoding allows.
+_ALIKE = str.maketrans("İșțȘȚ", "ışţşţ")
 
 
 @dataclass(frozen=True)
@@ -92,8 +94,7 @@ class _Smoother:
 def _letter_index(languages: Sequence[Words]) -> Array:
     """A number for each letter, which its capital shares."""
     is_letter = classes_in(*Case)[class_table()]
-    # İ goes with the other letter that only Turkish has.
-    small = np.array([ord(chr(slot).lower()[0]) if slot != ord("İ") else ord("ı") for slot in range(SLOTS)])
+    small = np.array([ord(chr(slot).translate(_ALIKE).lower()[0]) for slot in range(SLOTS)])
     is_known = np.isin(np.arange(SLOTS), small[code_page_slots()])
     for words in filter(None, languages):
         weights = np.repeat(list(words.values()), [len(word) for word in words])

@@ -4,11 +4,12 @@
 # fitted on the running text at hand, which is mostly about software.
 CHINESE_SOURCES = {"wordfreq": 50, "rime": 22, "cantonese": 1, "software": 12, "literature": 14}
 CANTONESE_IN_TRADITIONAL = 10  # in place of the 1 above: Hong Kong writes it, in traditional characters
-OTHER_SOURCES = {"wordfreq": 78, "software": 22}  # for all other languages
+OTHER_SOURCES = {"wordfreq": 60, "web": 30, "software": 20}  # for all other languages
 HONG_KONG_FORMS = 1 / 7  # of traditional Chinese, the rest having Taiwan's
 
 # Of the lines in a language, the share that is set in each style of styles.py.
 COMMON, OCCASIONAL, RARE = 0.06, 0.012, 0.003
+ENUMERATIONS = 0.3  # in Chinese: news has 、 about once in a hundred characters, and the corpus's verse never
 
 # A slot that stands for many characters costs the choice among them, as if so many were equally likely.
 EMOJI_IN_USE, ASTRAL_HAN_IN_USE, ASTRAL_IN_USE, SURROGATES_IN_USE = 400, 1700, 20_000, 64
@@ -17,6 +18,7 @@ EMOJI_IN_USE, ASTRAL_HAN_IN_USE, ASTRAL_IN_USE, SURROGATES_IN_USE = 400, 1700, 2
 UNSEEN_WEIGHT = 0.1
 WEIGHT_IN_CHARSET = {"gbk": 0.4, "big5hkscs": 1, "gb2312": 2, "big5": 2, "shift_jis": 2, "euc_kr": 2, "cp1252": 8}
 UNSEEN_ON_THE_WEB = 1e-7  # the share of a character of weight 1; the web's list ends near five times this
+RAREST_SCRIPT = 5e-4  # its share of the web's characters: Lao's and Khmer's are near this
 
 # Sizes.
 MOST_CHAINS = 240_000  # keeps their hash table at 4 MB
@@ -37,9 +39,10 @@ EXAMPLES = 120_000
 LABELLED, FALSELY_LABELLED = 0.3, 0.015
 WITH_DOMAIN, WITH_FOREIGN_DOMAIN = 0.2, 0.015
 DAMAGED, CUT_SHORT, IN_FOREIGN_ENCODING, BINARY = 0.01, 0.02, 0.01, 0.01
+AMID_ENGLISH = 0.03
 GARBLED, MARKED = 0.1, 0.1  # of those in Unicode
 FALSELY_MARKED = 0.0001  # of those in a double-byte encoding
-OVERRULING = 20  # how much worse it is to overrule a true label than to make another error
+OVERRULING = 50  # how much worse it is to overrule a true label than to make another error
 
 # Garbling, in nats.
 LOST_BYTES = 8.0  # a gap in restored text costs what a character does

@@ -44,7 +44,7 @@ def _uncased(members: str) -> CharClass:
 
 _STAND_INS = (layout.EMOJI, layout.ASTRAL, layout.BAD, layout.CUT, layout.GAP, layout.SURROGATE, layout.UNKNOWN)
 _SIGNS = (
-    *("\xa0", "\xad", "£¢¥€¤\u20a0-\u20bf", "©", "®", "™", "°℃℉", "²³¹⁰-₟", "ªº", "µ", "¼-¾⅐-⅞", "×÷±", "¿¡", "§¶№"),
+    *("\xa0", "\xad", "£¢¥€\u20a0-\u20bf", "©", "®", "™", "°℃℉", "²³¹⁰-₟", "ªº", "µ", "¼-¾⅐-⅞", "×÷±", "¿¡", "§¶№"),
     *("´", "¨¯¸\u02c2-\u02df", "«‹", "»›", "¦¬ƒ", "\u2500-\u257f", "\u2580-\u259f", "\u2190-\u21ff", "\u2200-\u22ff"),
     *("※\u25a0-\u27bf\u2b00-\u2bff", "\u2160-\u217f\u2460-\u24ff\u3200-\u33ff", "\u3105-\u312f", "\ufe00-\ufe0f"),
     *("\ufffd", "\ue000-\uf8ff", *map(chr, _STAND_INS)),
@@ -55,7 +55,8 @@ _MARKS = (
 )
 _UNCASED_BLOCKS = (
     *("\u0590-\u05ff", "\u0600-\u06ff", "\u0e00-\u0e7f", "\u0e80-\u0eff", "\u0f00-\u0fff", "\u1000-\u109f"),
-    *("\u1200-\u139f", "\u1780-\u17ff", "\ufb50-\ufeff", "\u0530-\u058f", "\u10a0-\u10ff"),
+    *("\u1200-\u139f", "\u1780-\u17ff", "\ufb50-\ufeff", "\u0530-\u058f", "\u10a0-\u10ff\u1c90-\u1cbf"),
+    *("\u0250-\u02ff", "\u0700-\u074f", "\u0780-\u07bf", "\u07c0-\u07ff", "\u1800-\u18af", "\u2d30-\u2d7f"),
     *(f"{chr(start)}-{chr(start + 0x7F)}" for start in range(0x0900, 0x0E00, 0x80)),  # the scripts of India
 )
 

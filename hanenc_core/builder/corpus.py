@@ -52,15 +52,21 @@ class Corpus:
         if language.startswith("zh"):
             return self._chinese_word_lists(language == "zh-Hant")
         if language == "ko":
-            return {"wordfreq": _converted(wordfreq.get_frequency_dict("ko"), with_plain_jamo)}
+            lists = {"wordfreq": wordfreq.get_frequency_dict("ko"), "web": self._web_pieces_with("[가-힣]")}
+            return {name: _converted(words, with_plain_jamo) for name, words in lists.items()}
         if language == "ja":
             return {"wordfreq": wordfreq.get_frequency_dict("ja")}
         if language == "th":
-            return {"wordfreq": {piece: share for piece, share in self.web_pieces.items() if re.search("[ก-๛]", piece)}}
+            return {"wordfreq": self._web_pieces_with("[ก-๛]")}
+        if language == "et":  # its running text is too short to show its rarer letters
+            return {"wordfreq": dict.fromkeys(self.inputs.estonian_words(), 1)}
         written, respell = SPELLINGS.get(language, (language, str))
         if written not in wordfreq.available_languages("small"):
             return {}
         return {"wordfreq": _converted(_unfolded(wordfreq.get_frequency_dict(written, "small"), written), respell)}
+
+    def _web_pieces_with(self, letters: str) -> Words:
+        return {piece: share for piece, share in self.web_pieces.items() if re.search(letters, piece)}
 
     def _chinese_word_lists(self, is_traditional: bool) -> dict[str, Words]:
         words = wordfreq.get_frequency_dict("zh")
@@ -90,9 +96,6 @@ def _unfolded(words: Words, language: str) -> Words:
     """wordfreq folds case and normalises, which hides some letters that pages do use."""
     if language == "el":
         return _converted(words, lambda text: re.sub(r"σ\b", "ς", text))
-    # Legacy encodings have only the older forms of these letters.
-    if older := {"ro": str.maketrans("șț", "şţ"), "fa": str.maketrans("ی", "ي"), "ur": str.maketrans("ی", "ي")}.get(
-        language
-    ):
-        return Counter(words) + _converted(words, lambda text: text.translate(older))
+    if language in ("fa", "ur"):  # windows-1256 has only the Arabic form of this letter
+        return Counter(words) + _converted(words, lambda text: text.replace("ی", "ي"))
     return words

@@ -14,6 +14,7 @@ from hanenc_core.encodings import decode_as
 from hanenc_core.registry import ENCODINGS, Encoding, Language, Scheme
 
 _DEFAULT_LABELS = ("UTF-8", "UTF-8", "windows-1252", "windows-1252", "gb18030", "Big5", "Shift_JIS", "windows-1251")
+_CATCH_ALL = ("windows-1252", "windows-1251")  # what the languages without a lane were written in
 _DOMAINS = [language.domains.split()[0] for language in LANGUAGE_IN_LANE.values() if language.domains]
 
 
@@ -58,8 +59,13 @@ def examples(lines: Mapping[str, Sequence[str]], binary_files: Sequence[bytes], 
         languages = known + others
         if encoding.languages and random.random() > assumptions.IN_FOREIGN_ENCODING:
             languages = [language for language in known if language.code in encoding.languages.split()]
+            languages += others if encoding.name in _CATCH_ALL else []
         (language,) = random.choices(languages, [math.sqrt(language.share) for language in languages])
-        if example := _written(_text(lines[language.code], language.code, random), language, encoding, random):
+        text = _text(lines[language.code], language.code, random)
+        if random.random() < assumptions.AMID_ENGLISH:
+            quoted = random.choice(text.split() or [""])[: random.randint(1, 8)]
+            text = " ".join([random.choice(lines["en"]), quoted, random.choice(lines["en"])])
+        if example := _written(text, language, encoding, random):
             made.append(example)
     return made
 

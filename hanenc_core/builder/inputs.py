@@ -76,6 +76,10 @@ class Inputs:
         lines = (self._root / "usr/share/rime-data" / name).read_text("utf-8").splitlines()
         return {word: int(count) + 1 for word, count in (line.split("\t") for line in lines)}
 
+    def estonian_words(self) -> list[str]:
+        lines = (self._root / "usr/share/hunspell/et_EE.dic").read_text("iso8859-15").splitlines()
+        return [line.partition("/")[0] for line in lines[1:]]
+
     def web_pieces(self) -> dict[str, float]:
         """Pieces of words from a crawl in a hundred languages, in NFKC, with their frequencies."""
         pieces = msgspec.json.decode(self._tokenizer.read_bytes(), type=_Tokenizer).model.vocab

@@ -60,6 +60,7 @@ def learn_lanes(corpus: Corpus) -> Lanes:
 
     chances = np.zeros((COLUMNS, CLASSES, CLASSES))
     web = _evenly([steps.steps_in_words(corpus.web_pieces), steps_of(list(counted)), steps.steps_in(markup)])
+    web = steps.in_every_script(web)
     columns = {lane: steps_of([language]) for lane, language in enumerate(_CJK)}
     columns |= {layout.WEB_LANE: web, layout.GARBLED_LANE: steps.steps_in(garbage)}
     for column, found in (columns | {layout.BINARY_LANE: steps.steps_in(binary)}).items():
@@ -155,7 +156,7 @@ def _rarity(shares: Array, in_languages: Array, cjk_counts: list[Counts]) -> Arr
     is_capital = classes_in(Case.CAPITAL)[classes]
     capitals = class_sums(shares)[classes[ord("A")]] / class_sums(shares)[classes[ord("a")]]
     # A script without a lane is taken as one language.
-    in_script = within_classes(shares) * (classes_in(Case.NONE)[classes] & (class_sums(shares)[classes] > 1e-3))
+    in_script = within_classes(shares) * classes_in(Case.NONE)[classes]
     letters = np.maximum(in_languages.max(axis=0) * np.where(is_capital, capitals, 1), in_script)
     shares = np.where(scripts == layout.LETTER, np.maximum(letters, shares), shares)
     shares[[layout.BAD, layout.CUT, layout.GAP, layout.REPLACEMENT, layout.EMOJI]] = np.exp([-18, -14, -8, -8, -10])

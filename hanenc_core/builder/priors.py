@@ -12,11 +12,12 @@ from hanenc_core.scan.layout import CJK_LANES, CLASSES, COLUMNS, IMPOSSIBLE, LAN
 LANGUAGE_IN_LANE = dict(enumerate(CJK_LANGUAGES)) | dict(enumerate(ALPHABETIC_LANGUAGES, COLUMNS))
 
 FIRST_GUESS: Parameters = {
-    "context_weight": 0.5,  # how far ASCII words count towards the language of their neighbours
-    "context_cap": 8,
+    "amid_english": 4,  # words with high bytes amid ASCII words of another language
+    "amid_any": 10,
     "foreign_alphabet": 6,  # a language in an encoding that was not made for it
     "foreign_cjk": 8,
     "web": 4,  # text in no language that has a lane
+    "web_in_legacy": 8,
     "garbled": 5,
     "bad": 16,
     "cut": 10,
@@ -24,7 +25,7 @@ FIRST_GUESS: Parameters = {
     "label_lead": 8,
     "label_allowance": 1,  # for each high byte
 }
-_READ_BY_THE_LOOPS = ("context_weight", "context_cap", "label_lead", "label_allowance")
+_READ_BY_THE_LOOPS = ("amid_english", "amid_any", "label_lead", "label_allowance")
 
 
 def prior_tables(tables: dict[str, bytes], parameters: Parameters) -> dict[str, bytes]:
@@ -59,6 +60,7 @@ def _affinity(encoding: Encoding, parameters: Parameters) -> Array:
     if encoding.scheme != Scheme.SINGLE_BYTE:
         foreign += normalised(shares * is_cjk) * np.exp(-parameters["foreign_cjk"])
     chances = np.where(is_own, normalised(shares * is_own), foreign)
+    chances[layout.WEB_LANE] = np.exp(-parameters["web_in_legacy"])
     if not encoding.languages:
         chances[[layout.WEB_LANE, layout.GARBLED_LANE]] = np.exp([-parameters["web"], -parameters["garbled"]])
     return to_costs(chances)

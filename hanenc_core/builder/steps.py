@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
+from hanenc_core.builder.assumptions import RAREST_SCRIPT
 from hanenc_core.builder.classes import CHAR_CLASSES, Case, class_table, classes_in, slots_of
 from hanenc_core.builder.costs import Array, normalised
 from hanenc_core.builder.search import Parameters, fitted
@@ -24,6 +25,16 @@ def steps_in_words(words: Mapping[str, float]) -> Array:
     weights = np.repeat(list(words.values()), lengths).astype(float)
     weights[np.cumsum(lengths) - 1] = 0
     return np.bincount(classes[:-1] * CLASSES + classes[1:], weights[:-1], CLASSES**2).reshape(CLASSES, CLASSES)
+
+
+def in_every_script(steps: Array) -> Array:
+    """Makes words of the scripts that the corpus lacks, as long and as common as those of the rarest that it has."""
+    scripts, separator = np.flatnonzero(classes_in(Case.NONE)), class_table()[ord(" ")]
+    steps = steps.copy()
+    steps[scripts, scripts] += RAREST_SCRIPT
+    steps[scripts, separator] += RAREST_SCRIPT / 5
+    steps[separator, scripts] += RAREST_SCRIPT / 5
+    return steps
 
 
 def smoothed(steps: Array, smoothing: Parameters) -> Array:

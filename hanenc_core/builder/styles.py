@@ -9,7 +9,7 @@ import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from random import Random
 
-from hanenc_core.builder.assumptions import COMMON, OCCASIONAL, RARE
+from hanenc_core.builder.assumptions import COMMON, ENUMERATIONS, OCCASIONAL, RARE
 from hanenc_core.builder.spellings import in_full_width, in_half_width
 
 # In a form, W is a word of the line and N a number. Of the characters in [brackets] one is drawn, and + repeats it.
@@ -19,7 +19,7 @@ _ANYWHERE: _Forms = {
     OCCASIONAL: "[●■◆★○◎▲►]W|[●■◆★☆♥✔] W|W [★☆●○■◆]+|[★◆●■]+W[★◆●■]+|[→←↑↓] W|W [😀👍🎉]+|W[😀❤]|[─━═]+|© N W|W[®™]",
     RARE: (
         "┌─+┬─+┐|│W│N│|│ W │|└─+┘|├─ W|[█▓░]+|N [×÷±] N|N×N|±N|N[°℃]|N°C|N m[²³]|N[½¼¾]|N µm|N [≤≥≈] N|[①②③Ⅰ]W|[αβΩπ]"
-        "|W\ufe0f|\u200bW|W\u200d|W™|W®|\x1b[[]NmW|N‰|※W"
+        "|W\ufe0f|\u200bW|W\u200d|W™|W®|\x1b[[]NmW|N‰|※W|\0+"
     ),
 }
 _ALPHABETIC: _Forms = {
@@ -31,18 +31,18 @@ _ALPHABETIC: _Forms = {
     RARE: "§ N|§N|№ N|W[†‡]|‚W‘|‹W›|› W|« W|’N|N¢|¥N|W[¹²³]|½ W|W©|©N|W ¦ W|l·l|W ¶|W•W|N”|N’|–W|W®[.,]",
 }
 _CJK: _Forms = {
-    COMMON: "\u3000\u3000W|W\u3000W",
+    COMMON: "\u3000\u3000W|W\u3000W| W ",
     OCCASIONAL: "【W】|《W》|（N）|W……|W——W|W[～〜]+|W[！？]+|W·W|W：N％|[①②③]W|W N,N,W|[￥＄]N|「W」|“W”|※W|W→W|W｜W",
     RARE: "(´・ω・`)|（＾▽＾）|╮(╯▽╰)╭|(￣▽￣)|→_→|[０１２]+|W[ⅠⅡⅢ]|W㎡|[＊＝－＿]+|[\ue000\ue234]|W[ДяФ]",
 }
 _OF_LANGUAGE: dict[str, _Forms] = {
     "ko": {
         COMMON: "W [ㅋㅋㅋㅎㅠㅜ]+|W[ㅋㅋㅋㅎㅠㅜ]+",
-        OCCASIONAL: "[ㅇㄱㄴㄷㅊㅂㅈㅅ]+|[ㅇㄱㄹㅈㅅㅁㅊㄴㅂㅎ][ㅇㄱㄹㅈㅅㅋㅊㄷㅂ]|W([韓國大學人民法金])|[韓大民金][國學法人][韓國學]W|[韓大民][國學法]의",
+        OCCASIONAL: "[ㅇㄱㄴㄷㅊㅂㅈㅅ]+|[ㅇㄱㄹㅈㅅㅁㅊㄴㅂㅎ][ㅇㄱㄹㅈㅅㅋㅊㄷㅂ]",
     },
     "ja": {OCCASIONAL: "W[ｗー]+|W♪|(ﾟДﾟ)"},
-    "zh-Hant": {OCCASIONAL: "W[ㄅㄉㄌㄇㄋㄛ]"},
-    "zh-Hans": {RARE: "[āáǎàēéěè]n|W[のな]W"},
+    "zh-Hant": {ENUMERATIONS: "W、W、W", OCCASIONAL: "W[ㄅㄉㄌㄇㄋㄛ]"},
+    "zh-Hans": {ENUMERATIONS: "W、W、W", RARE: "[āáǎàēéěè]n|W[のな]W"},
 }
 
 _Respelling = tuple[float, Callable[[str], str]]

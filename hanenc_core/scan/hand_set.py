@@ -18,6 +18,7 @@ BYTES_PER_SIGHTING: Final = 16
 # Repeats.
 LONGEST_PERIOD: Final = 48  # bytes or characters; a longer repeat is made of words, which are counted
 MOST_CONTEXTS: Final = 6  # words in which the same high bytes count as evidence
+NOT_UTF8: Final = 4  # words that can't be UTF-8; three bad bytes already make it HOPELESS
 
 # Passages in another encoding than the document's.
 NEIGHBOURLY: Final = 64  # passages this many bytes apart, or fewer, are neighbours

@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from hanenc_core.registry import CJK_LANGUAGES, ENCODINGS, KIND_NAMES, NUMBERS, STAGES, TESTS, Scheme
+from hanenc_core.registry import ALPHABETIC_LANGUAGES, CJK_LANGUAGES, ENCODINGS, KIND_NAMES, NUMBERS, STAGES, TESTS, Scheme
 
 # A cost is minus a log-probability, in eighths of a nat.
 NAT: Final = 8
@@ -40,6 +40,7 @@ GARBLED_LANE: Final = CJK_LANES + 1  # text that was misread before it was saved
 BINARY_LANE: Final = CJK_LANES + 2
 ALPHABETIC_COLUMN: Final = CJK_LANES + 3
 COLUMNS: Final = CJK_LANES + 4
+ENGLISH_LANE: Final = COLUMNS + [language.code for language in ALPHABETIC_LANGUAGES].index("en")
 LANES: Final = 64
 
 CLASSES: Final = 128  # room for the classes of character that the builder tells apart

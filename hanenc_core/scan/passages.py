@@ -8,6 +8,7 @@ from cython.cimports.libc.string import memchr
 from hanenc_core.scan.bytes.ascii import ESCAPE, skip_ascii
 from hanenc_core.scan.bytes.decoding import Text, decode_run
 from hanenc_core.scan.bytes.schemes import family_of, scheme_of
+from hanenc_core.scan.bytes.utf8 import has_utf8_word
 from hanenc_core.scan.encoding.ranking import Ranking
 from hanenc_core.scan.encoding.rivals import Choice, Expectation, choose_encoding
 from hanenc_core.scan.encoding.votes import Votes
@@ -15,7 +16,7 @@ from hanenc_core.scan.garbling.damage import DamageFinder, Passage
 from hanenc_core.scan.garbling.recoding import is_reader
 from hanenc_core.scan.garbling.suspicion import DAMAGED, ODD
 from hanenc_core.scan.hand_set import BYTES_PER_CONTROL, NEIGHBOURLY
-from hanenc_core.scan.layout import BAD, BINARY, DOUBLE_BYTE_SCHEME, MIXED, NEVER, REPLACEMENT, TEXT, UTF8
+from hanenc_core.scan.layout import BAD, BINARY, DOUBLE_BYTE_SCHEME, FIRST_SINGLE_BYTE, MIXED, NEVER, REPLACEMENT, TEXT, UTF8
 from hanenc_core.scan.model.tables import Model
 from hanenc_core.scan.native import native, native_class
 from hanenc_core.scan.spans import Block, Finding, located
@@ -105,7 +106,10 @@ class PassageReader:
         level: cython.int = self.damage.suspect(text)
         # Where the misreadings cover the main encoding's rivals, a merely odd passage needs no ranking.
         is_doubtful: cython.bint = (
-            level == DAMAGED or extent.controls > 1 or (level == ODD and not is_reader[family_of(main)])
+            level == DAMAGED
+            or extent.controls > 1
+            or (level == ODD and not is_reader[family_of(main)])
+            or (main >= FIRST_SINGLE_BYTE and has_utf8_word(text.raw, end - context))
         )
         if is_doubtful and not by_line and memchr(self.block.data + start, ord("\n"), end - start):
             self.by_line_until = self.block.base + end + NEIGHBOURLY

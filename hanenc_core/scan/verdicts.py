@@ -15,12 +15,12 @@ from hanenc_core.scan.layout import (
     AS_BINARY,
     AS_EMPTY,
     BINARY,
-    BY_EXCLUSIVE,
     BY_MAJORITY,
     CERTAIN,
-    FIRST_SINGLE_BYTE,
+    ENCODING_COUNT,
     MIXED,
     NO_ENCODING,
+    STAGE_COUNT,
     UNDECODABLE,
     UTF16BE,
     UTF16LE,
@@ -28,30 +28,30 @@ from hanenc_core.scan.layout import (
 from hanenc_core.scan.reader import Reader
 from hanenc_core.scan.spans import MOST_SPANS, Finding, SpanList
 
-EARLY: Final = 64
+KEPT: Final = 2039  # a prime
 
 # As C variables, these need no dictionary look-up on each call.
 _NAMES = cython.declare(tuple, tuple([None if row.scheme == Scheme.BINARY else row.name for row in ENCODINGS]))
 _LANGUAGES = cython.declare(tuple, (*[language.code for language in CJK_LANGUAGES], "other"))
 _STAGES = cython.declare(tuple, STAGES)
 _Detection = cython.declare(object, Detection)
-_common_detections = cython.declare(list, [None] * (FIRST_SINGLE_BYTE * EARLY))
+_kept_detections = cython.declare(list, [None] * KEPT)
+_kept_keys = cython.declare(cython.longlong[KEPT])
 
 
 @cython.cfunc
 def detection_of(cascade: Cascade) -> Detection:
-    """Building a result takes as long as finding it, so the commonest ones are built once."""
+    """Building a result takes as long as finding it, so recent ones are kept."""
     stage: cython.int = cascade.stage()
     confidence: cython.int = confidence_of(cascade.model, cascade.decision)
-    is_common: cython.bint = stage == BY_EXCLUSIVE and cascade.read < EARLY and confidence == CERTAIN - 1
-    place: cython.Py_ssize_t = cascade.decision.encoding * EARLY + cascade.read if is_common else 0
-    if is_common and _common_detections[place] is not None:
-        return _common_detections[place]
-    chance: cython.double = cython.cast(cython.double, confidence) / CERTAIN
-    detection = _Detection(_NAMES[cascade.decision.encoding], chance, _STAGES[stage], cascade.read)
-    if is_common:
-        _common_detections[place] = detection
-    return detection
+    key: cython.longlong = ((cascade.read * ENCODING_COUNT + cascade.decision.encoding) * STAGE_COUNT + stage) << 14
+    key += 1 + confidence
+    place: cython.Py_ssize_t = key % KEPT
+    if _kept_keys[place] != key:
+        chance: cython.double = cython.cast(cython.double, confidence) / CERTAIN
+        _kept_detections[place] = _Detection(_NAMES[cascade.decision.encoding], chance, _STAGES[stage], cascade.read)
+        _kept_keys[place] = key
+    return _kept_detections[place]
 
 
 @cython.cfunc

@@ -13,6 +13,7 @@ from cython.cimports.libc.string import memcpy, memmove
 from hanenc_core.scan.bytes.ascii import ESCAPE, is_telling, skip_ascii
 from hanenc_core.scan.bytes.repeats import drop_repeats
 from hanenc_core.scan.bytes.schemes import is_wide, keeps_ascii
+from hanenc_core.scan.bytes.utf8 import BROKEN, follow_utf8
 from hanenc_core.scan.encoding.cheap_tests import Scores
 from hanenc_core.scan.encoding.evidence import is_word_byte
 from hanenc_core.scan.encoding.ranking import Ranking
@@ -66,6 +67,7 @@ class Cascade:
     read: cython.Py_ssize_t
     recent: cython.uint  # the last four bytes
     high_bytes: cython.Py_ssize_t
+    utf8_pending: cython.int
     sightings: Sightings
     window = cython.declare(cython.uchar[WINDOW])
     filled: cython.int
@@ -127,11 +129,8 @@ class Cascade:
             if self.high_bytes or (self.is_ranked and not self.reads_as_ascii(self.ranking.leader())):
                 self.decide_by_ranking()
             else:
-                self.decide(
-                    self.label() if self.label() != NO_ENCODING and not is_wide(self.label()) else UTF8,
-                    BY_ASCII,
-                    HOPELESS,
-                )
+                encoding: cython.int = UTF8 if self.label() == NO_ENCODING or is_wide(self.label()) else self.label()
+                self.decide(encoding, BY_ASCII, self.ranking.lead() if self.is_ranked else HOPELESS)
 
     @native
     @cython.inline
@@ -215,6 +214,7 @@ class Cascade:
         while at < end and self.state != DECIDED:
             self.recent = self.recent << 8 | data[at]
             self.high_bytes += data[at] >> 7
+            self.utf8_pending = follow_utf8(self.utf8_pending, data[at])
             self.read += 1
             at += 1
             if self.high_bytes > STRING_REACH or (self.read <= 4 and self.match_mark()) or self.match_escape():
@@ -248,6 +248,8 @@ class Cascade:
     @native
     def consider(self, found: Decision) -> cython.void:
         """Strings decide unless the statistics have dropped their encoding. Against a label it takes more of them."""
+        if found.encoding != UTF8 and self.utf8_pending != BROKEN:
+            return  # garbled UTF-8 may show any string
         lead: cython.int = found.lead
         if found.encoding == self.header or found.encoding == self.markup.declared:
             lead += self.model.label_lead

@@ -10,17 +10,19 @@ import cython
 from cython.cimports.libc.string import memcpy
 
 from hanenc_core.scan.bytes.ascii import is_digit, is_telling
-from hanenc_core.scan.hand_set import MOST_CONTEXTS
-from hanenc_core.scan.layout import BINARY_LANE, LANES, NAT, TEXT, UTF8
-from hanenc_core.scan.model.scoring import add_costs, least_cost, start_lanes
+from hanenc_core.scan.bytes.utf8 import is_utf8
+from hanenc_core.scan.hand_set import MOST_CONTEXTS, NOT_UTF8
+from hanenc_core.scan.layout import BINARY_LANE, COLUMNS, ENGLISH_LANE, GARBLED_LANE, LANES, NEVER, TEXT, UTF8, WEB_LANE
+from hanenc_core.scan.model.scoring import add_costs
 from hanenc_core.scan.model.tables import Model
 from hanenc_core.scan.native import native
 
 REMEMBERED_BITS: Final = 6
 REMEMBERED: Final = 1 << REMEMBERED_BITS
 
-# The words that a document has had lately. An entry is a hash, with a count in its low byte.
-WordMemory: Any = cython.struct(entries=cython.uint[REMEMBERED], is_in_word=cython.bint)
+# The words that a document has had lately. An entry is a hash, with a count in its low byte. `beyond_utf8` is how many
+# more of its words could not be UTF-8 than could.
+WordMemory: Any = cython.struct(entries=cython.uint[REMEMBERED], is_in_word=cython.bint, beyond_utf8=cython.int)
 
 Evidence: Any = cython.struct(
     words=cython.uchar[TEXT],
@@ -58,6 +60,26 @@ def is_news(memory: cython.pointer[WordMemory], key: cython.uint, most: cython.i
 
 
 @native
+@cython.inline
+def is_evidence(
+    memory: cython.pointer[WordMemory], data: cython.p_const_uchar, size: cython.int, word: cython.uint, high_part: cython.uint
+) -> cython.bint:
+    """A repeat is no new evidence: a word counts once, and its high bytes in a few words.
+
+    Nor is UTF-8 that was pasted into a document in another encoding.
+    """
+    if not is_news(memory, ~word, 1) or not is_news(memory, high_part, MOST_CONTEXTS):
+        return False
+    if not is_utf8(data, size):
+        memory.beyond_utf8 += 1
+    elif memory.beyond_utf8 < NOT_UTF8:
+        memory.beyond_utf8 -= 1
+    else:
+        return False
+    return True
+
+
+@native
 def sift(
     memory: cython.pointer[WordMemory],
     data: cython.p_const_uchar,
@@ -65,7 +87,6 @@ def sift(
     size: cython.int,
     found: cython.pointer[Evidence],
 ) -> cython.void:
-    """A repeat is no new evidence: a word counts once, and its high bytes in a few words."""
     found.stop = found.near_count = found.far_count = found.high_bytes = found.controls = found.nuls = 0
     phrase: cython.int = 0  # where its ASCII words start in `near`
     phrase_tells: cython.bint = False
@@ -94,12 +115,7 @@ def sift(
             for place in range(start, at):
                 found.near[found.near_count + place - start] = data[place]
             found.near_count += at - start
-        elif (
-            controls
-            or is_resumed
-            or memory.is_in_word
-            or (is_news(memory, ~word, 1) and is_news(memory, high_part, MOST_CONTEXTS))
-        ):
+        elif controls or is_resumed or memory.is_in_word or is_evidence(memory, data + start, at - start, word, high_part):
             memcpy(found.words + found.stop, data + start, at - start)
             found.stop += at - start
             found.high_bytes += high_bytes
@@ -118,28 +134,36 @@ def sift(
 @native
 def ascii_cost(model: Model, text: cython.p_const_uint, count: cython.int, lanes: cython.p_sint) -> cython.int:
     """Its cost in the likeliest lane. `lanes` gets each lane's own, without the lane's prior."""
-    with_priors = cython.declare(cython.sint[LANES])
     lane: cython.int
     for lane in range(LANES):
         lanes[lane] = 0
     if not count:
         return 0
     add_costs(model, ord(" "), text, count, lanes)
-    start_lanes(model, UTF8, with_priors)
-    for lane in range(LANES):
-        with_priors[lane] += lanes[lane]
-    return least_cost(with_priors)
+    return least_with_priors(model, lanes, 0)
+
+
+@native
+@cython.inline
+def least_with_priors(model: Model, lanes: cython.p_const_sint, first: cython.int) -> cython.int:
+    least: cython.int = NEVER
+    lane: cython.int
+    for lane in range(first, LANES):
+        least = min(least, lanes[lane] + model.affinity[UTF8 * LANES + lane])
+    return least
 
 
 @native
 def weigh_context(model: Model, found: cython.pointer[Evidence], handicaps: cython.p_sint) -> cython.int:
-    """Handicaps each lane by how badly it explains the ASCII words nearby, and returns their cost.
+    """Handicaps each lane by how much worse than all together it explains the ASCII words nearby. Returns their cost.
 
-    The cap is the price of the other account: that the words with high bytes are quoted from another language.
+    There are two other accounts, each at a price: that those words are English, or in any other language.
     """
     cost: cython.int = ascii_cost(model, found.near, found.near_count, handicaps)
+    best: cython.int = least_with_priors(model, handicaps, COLUMNS) if found.near_count else 0
+    cap: cython.int = min(handicaps[ENGLISH_LANE] - best + model.amid_english, model.amid_any)
     lane: cython.int
     for lane in range(LANES):
-        handicaps[lane] = min(max(handicaps[lane] - cost, 0) * model.context_weight // NAT, model.context_cap)
-    handicaps[BINARY_LANE] = 0
+        handicaps[lane] = min(handicaps[lane] - best, cap)
+    handicaps[WEB_LANE] = handicaps[GARBLED_LANE] = handicaps[BINARY_LANE] = 0  # they hold every language
     return cost

@@ -1,13 +1,16 @@
 """Tallies the passages that each encoding explains, so that a document's majority can change late."""
 
+from typing import Final
+
 import cython
-from cython.cimports.libc.math import log
 
 from hanenc_core.scan.bytes.schemes import FAMILIES, family_of
-from hanenc_core.scan.hand_set import NEIGHBOURLY
+from hanenc_core.scan.hand_set import HOPELESS, NEIGHBOURLY
 from hanenc_core.scan.layout import BINARY, FIRST_SINGLE_BYTE, NAT, UTF8
 from hanenc_core.scan.native import native, native_class
 from hanenc_core.scan.spans import Finding, SpanList
+
+VOTES_PER_CHARACTER: Final = 6  # for a CJK character, whether it has three bytes or two
 
 
 @native_class
@@ -28,8 +31,8 @@ class Votes:
 
     @native
     def add(self, passage: Finding, size: cython.int, high_bytes: cython.int) -> cython.void:
-        # A CJK character gets six votes, whether it has three bytes or two.
-        votes: cython.int = size if passage.encoding == BINARY else high_bytes * (2 if passage.encoding == UTF8 else 3)
+        per_byte: cython.int = VOTES_PER_CHARACTER // (3 if passage.encoding == UTF8 else 2)
+        votes: cython.int = size if passage.encoding == BINARY else high_bytes * per_byte
         if passage.encoding >= FIRST_SINGLE_BYTE and high_bytes > self.single_byte_evidence:
             self.single_byte, self.single_byte_evidence = passage.encoding, high_bytes
         self.all_votes += votes
@@ -64,9 +67,9 @@ class Votes:
 
     @native
     def lead(self, encoding: cython.int) -> cython.int:
-        """The log of its votes over those of the passages that it can't explain."""
-        votes: cython.double = self.votes[family_of(encoding)]
-        return cython.cast(cython.int, log((votes + 1) / (self.all_votes - votes + 1)) * NAT)
+        """A nat for each CJK character by which its passages outnumber those that it can't explain."""
+        surplus: cython.longlong = 2 * self.votes[family_of(encoding)] - self.all_votes
+        return max(min(surplus * NAT // VOTES_PER_CHARACTER, HOPELESS), -HOPELESS)
 
     @native
     def unexplained_bytes(self, encoding: cython.int) -> cython.Py_ssize_t:

@@ -157,13 +157,13 @@ class DamageFinder:
         """Names the kind by what lies under the misreading, and tallies the language of that."""
         restored = cython.declare(cython.uint[TEXT])
         length: cython.int = self.misreader.recoder.restore(number, text, restored)
-        is_utf8: cython.bint = self.passage.reported_as == UTF8
+        counts_utf8: cython.bint = self.passage.reported_as == UTF8
         holes: cython.int = 0
         self.restored_bytes = 0
         at: cython.int
         for at in range(length):
             holes += restored[at] == REPLACEMENT
-            self.restored_bytes += 1 + (restored[at] >= 0x80) + (restored[at] >= 0x800 and is_utf8)
+            self.restored_bytes += 1 + (restored[at] >= 0x80) + (restored[at] >= 0x800 and counts_utf8)
         gaps: cython.int = holes
         for at in range(text.count):
             holes -= is_hole(text.chars[at]) or text.chars[at] == ord("?")

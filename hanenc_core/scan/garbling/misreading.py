@@ -30,6 +30,7 @@ from hanenc_core.scan.hand_set import (
     OVERWHELMING,
 )
 from hanenc_core.scan.layout import (
+    ASTRAL_HAN,
     BAD,
     CUT,
     FIRST_SINGLE_BYTE,
@@ -193,7 +194,7 @@ class Misreader:
                     floor, floor_at = gain + edge, at
             if slot == GAP:
                 undone_cost += LOST_BYTE_COST * (places[at + 1] - places[at])
-            elif slot in (BAD, CUT, SURROGATE, FOREIGN_BYTE):
+            elif at < count and undone[at] in (BAD, CUT, SURROGATE, ASTRAL_HAN, FOREIGN_BYTE):
                 floor = NEVER
             else:
                 undone_cost += lone_cost(self.model, before, slot)

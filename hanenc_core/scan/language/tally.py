@@ -56,8 +56,9 @@ class LanguageTally:
     @native
     @cython.inline
     def is_scored(self, before: cython.uint, slot: cython.uint) -> cython.bint:
+        """A repeat is no new evidence."""
         script: cython.int = self.model.script[slot]
-        return script >= MARK or (script == SPACE and self.model.script[before] == HANGUL)
+        return (script >= MARK and slot != before) or (script == SPACE and self.model.script[before] == HANGUL)
 
     @native
     def score_chains(self, text: cython.p_const_uint, count: cython.int, lanes: cython.p_sint) -> cython.void:

@@ -66,8 +66,8 @@ class Model:
     # The parameters that the builder fitted.
     label_lead: cython.int
     label_allowance: cython.int
-    context_weight: cython.int
-    context_cap: cython.int
+    amid_english: cython.int
+    amid_any: cython.int
     confidence: cython.p_const_ushort
 
     # Garbling.
@@ -156,8 +156,8 @@ class Model:
     def load_parameters(self, tables: dict[str, bytes]) -> None:
         self.label_lead = self.sized(tables, "parameter/label_lead", 1)[0]
         self.label_allowance = self.sized(tables, "parameter/label_allowance", 1)[0]
-        self.context_weight = self.sized(tables, "parameter/context_weight", 1)[0]
-        self.context_cap = self.sized(tables, "parameter/context_cap", 1)[0]
+        self.amid_english = self.sized(tables, "parameter/amid_english", 1)[0]
+        self.amid_any = self.sized(tables, "parameter/amid_any", 1)[0]
         self.domains = {name[len("domain/") :]: tables[name] for name in tables if name.startswith("domain/")}
         for domain in self.domains:
             self.sized(tables, f"domain/{domain}", LANES)
