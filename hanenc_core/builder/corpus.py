@@ -52,7 +52,7 @@ class Corpus:
         if language.startswith("zh"):
             return self._chinese_word_lists(language == "zh-Hant")
         if language == "ko":
-            lists = {"wordfreq": wordfreq.get_frequency_dict("ko"), "web": self._web_pieces_with("[가-힣]")}
+            lists = {"wordfreq": wordfreq.get_frequency_dict("ko"), "web": self._web_pieces_with("[가-힣ᄀ-ᇿ]")}
             return {name: _converted(words, with_plain_jamo) for name, words in lists.items()}
         if language == "ja":
             return {"wordfreq": wordfreq.get_frequency_dict("ja")}

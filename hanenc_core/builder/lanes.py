@@ -67,6 +67,7 @@ def learn_lanes(corpus: Corpus) -> Lanes:
         chances[column] = steps.smoothed(found, smoothing)
     alphabetic = steps_of(_ALPHABETIC)
     chances[layout.ALPHABETIC_COLUMN] = steps.between_letters(alphabetic, smoothing)
+    chances = steps.with_equal_runs(chances, layout.WEB_LANE)
     chances[:, :, class_table()[layout.GAP]] = np.exp(-assumptions.LOST_BYTES)
 
     counts, trials = _cjk_counts(corpus, texts)

@@ -81,3 +81,13 @@ def between_letters(steps: Array, smoothing: Parameters) -> Array:
     chances = chances @ merged.T
     chances[:, classes_in(Case.NONE)] += chances[:, [capital]]
     return np.asarray(chances)
+
+
+def with_equal_runs(chances: Array, model: int) -> Array:
+    """How long a number or a run of blanks goes on says nothing about the language, so every column follows `model`."""
+    chances = chances.copy()
+    for run in class_table()[[ord(" "), ord("0")]]:
+        staying = chances[model, run, run]
+        chances[:, run] *= (1 - staying) / (1 - chances[:, run, [run]])
+        chances[:, run, run] = staying
+    return chances

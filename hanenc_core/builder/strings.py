@@ -38,7 +38,7 @@ def _exclusive(model: Model, name: str, texts: list[str], shares: Shares) -> byt
             is_exclusive &= ((cost - own) * NAT >= CONVINCING) & (rival_texts != texts_read)
             rival_odds += np.exp(own + _PRIORS[name] - cost - prior)
     leads = np.rint((-np.log(rival_odds) - assumptions.EXCLUSIVE_MARGIN) * NAT)
-    is_exclusive &= leads >= CONVINCING
+    is_exclusive &= leads > 0
     return hash_table(strings.view(">u4")[is_exclusive, 0], np.minimum(leads[is_exclusive], IMPOSSIBLE))
 
 

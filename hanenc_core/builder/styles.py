@@ -40,7 +40,7 @@ _OF_LANGUAGE: dict[str, _Forms] = {
         COMMON: "W [ㅋㅋㅋㅎㅠㅜ]+|W[ㅋㅋㅋㅎㅠㅜ]+",
         OCCASIONAL: "[ㅇㄱㄴㄷㅊㅂㅈㅅ]+|[ㅇㄱㄹㅈㅅㅁㅊㄴㅂㅎ][ㅇㄱㄹㅈㅅㅋㅊㄷㅂ]",
     },
-    "ja": {OCCASIONAL: "W[ｗー]+|W♪|(ﾟДﾟ)"},
+    "ja": {COMMON: "[１２３０]+[年月日]|W[１２３０]+", OCCASIONAL: "W[ｗー]+|W♪|(ﾟДﾟ)"},
     "zh-Hant": {ENUMERATIONS: "W、W、W", OCCASIONAL: "W[ㄅㄉㄌㄇㄋㄛ]"},
     "zh-Hans": {ENUMERATIONS: "W、W、W", RARE: "[āáǎàēéěè]n|W[のな]W"},
 }

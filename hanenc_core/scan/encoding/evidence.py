@@ -12,7 +12,7 @@ from cython.cimports.libc.string import memcpy
 from hanenc_core.scan.bytes.ascii import is_digit, is_telling
 from hanenc_core.scan.bytes.utf8 import is_utf8
 from hanenc_core.scan.hand_set import MOST_CONTEXTS, NOT_UTF8
-from hanenc_core.scan.layout import BINARY_LANE, COLUMNS, ENGLISH_LANE, GARBLED_LANE, LANES, NEVER, TEXT, UTF8, WEB_LANE
+from hanenc_core.scan.layout import BINARY_LANE, ENGLISH_LANE, GARBLED_LANE, LANES, NEVER, TEXT, UTF8, WEB_LANE
 from hanenc_core.scan.model.scoring import add_costs
 from hanenc_core.scan.model.tables import Model
 from hanenc_core.scan.native import native
@@ -140,15 +140,15 @@ def ascii_cost(model: Model, text: cython.p_const_uint, count: cython.int, lanes
     if not count:
         return 0
     add_costs(model, ord(" "), text, count, lanes)
-    return least_with_priors(model, lanes, 0)
+    return least_with_priors(model, lanes)
 
 
 @native
 @cython.inline
-def least_with_priors(model: Model, lanes: cython.p_const_sint, first: cython.int) -> cython.int:
+def least_with_priors(model: Model, lanes: cython.p_const_sint) -> cython.int:
     least: cython.int = NEVER
     lane: cython.int
-    for lane in range(first, LANES):
+    for lane in range(LANES):
         least = min(least, lanes[lane] + model.affinity[UTF8 * LANES + lane])
     return least
 
@@ -160,7 +160,8 @@ def weigh_context(model: Model, found: cython.pointer[Evidence], handicaps: cyth
     There are two other accounts, each at a price: that those words are English, or in any other language.
     """
     cost: cython.int = ascii_cost(model, found.near, found.near_count, handicaps)
-    best: cython.int = least_with_priors(model, handicaps, COLUMNS) if found.near_count else 0
+    handicaps[WEB_LANE] = handicaps[GARBLED_LANE] = handicaps[BINARY_LANE] = NEVER
+    best: cython.int = least_with_priors(model, handicaps) if found.near_count else 0
     cap: cython.int = min(handicaps[ENGLISH_LANE] - best + model.amid_english, model.amid_any)
     lane: cython.int
     for lane in range(LANES):

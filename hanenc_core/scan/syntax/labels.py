@@ -53,11 +53,11 @@ def is_name_byte(byte: cython.uchar) -> cython.bint:
 @native
 @cython.inline
 def ends_with(recent: cython.ulonglong, word: cython.p_const_char, size: cython.int) -> cython.bint:
+    packed: cython.ulonglong = 0
     at: cython.int
-    for at in range(size):
-        if recent >> 8 * at & 0xFF != cython.cast(cython.uchar, word[size - 1 - at]):
-            return False
-    return True
+    for at in range(size):  # the C compiler makes one number of it
+        packed = packed << 8 | word[at]
+    return recent << 64 - 8 * size == packed << 64 - 8 * size
 
 
 @native
@@ -66,6 +66,7 @@ def no_attributes(is_xml: cython.bint) -> Attributes:
 
 
 @native
+@cython.inline
 def read_attribute_byte(
     model: Model, tag: cython.pointer[Attributes], byte: cython.uchar, is_in_value: cython.bint
 ) -> cython.void:
@@ -81,6 +82,8 @@ def read_attribute_byte(
         if first[0] == NO_ENCODING:
             first[0] = encoding_in(model.labels.get(tag.label))
     tag.recent = tag.recent << 8 | lower(byte)
+    if not ends_with(tag.recent, b"et", 2) | ends_with(tag.recent, b"iv", 2) | ends_with(tag.recent, b"pe", 2) | tag.is_xml:
+        return
     tag.has_equiv |= ends_with(tag.recent, b"-equiv", 6)
     tag.has_content_type |= ends_with(tag.recent, b"ent-type", 8)
     is_key: cython.bint = (

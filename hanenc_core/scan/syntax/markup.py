@@ -126,12 +126,7 @@ class Markup:
             elif self.state < IN_NAME:
                 at = self.read_after_tag(data, at)
             elif self.state <= IN_VALUE:
-                is_wary: cython.bint = self.syntax() == TAGGED_TEXT or (self.wants_declaration and not self.is_in_body)
-                at = (
-                    self.read_attributes(data, at, end)
-                    if is_wary or self.is_declaration
-                    else self.skip_attributes(data, at, end)
-                )
+                at = self.read_attributes(data, at, end)
                 if self.state == IN_TEXT:
                     self.close_tag()
             elif self.state == IN_COMMENT:
@@ -176,35 +171,38 @@ class Markup:
 
     @native
     @cython.inline
-    def skip_attributes(
-        self, data: cython.p_const_uchar, at: cython.Py_ssize_t, end: cython.Py_ssize_t
-    ) -> cython.Py_ssize_t:
-        """Passes the bytes that change no state, many at a time."""
-        while at < end and self.state != IN_TEXT:
-            if self.state == IN_VALUE:
-                at = find_byte(data, at, end, self.quote)
-            elif self.state == IN_TAG:
-                while at < end and cython.cast(cython.uchar, data[at] - ord("=")) > 1 and data[at] < 0x80:
-                    self.previous = data[at]
-                    at += 1
-            if at < end:
-                at += self.follow(data[at])
-        return at
-
-    @native
     def read_attributes(
         self, data: cython.p_const_uchar, at: cython.Py_ssize_t, end: cython.Py_ssize_t
     ) -> cython.Py_ssize_t:
-        """Looks at each byte: for a label, and for a quote that was never closed."""
+        """Where a declaration may follow, and amid prose, it is wary of a quote that was never closed."""
+        is_wary: cython.bint = self.syntax() == TAGGED_TEXT or (self.wants_declaration and not self.is_in_body)
+        slow_until: cython.Py_ssize_t = end if self.is_declaration else 0
         while at < end and self.state != IN_TEXT:
+            if self.state == IN_TAG and at >= slow_until:
+                start: cython.Py_ssize_t = at
+                while at < end - 1 and cython.cast(cython.uchar, data[at] - ord("=")) > 1 and data[at] < 0x80:
+                    at += 1
+                self.previous = data[at - 1] if at > start else self.previous
+            elif self.state == IN_VALUE and at >= slow_until:
+                close: cython.Py_ssize_t = find_byte(data, at, end, self.quote)
+                if is_wary and (close == end or self.may_run_over(data, at, close)):
+                    slow_until = close
+                else:
+                    at = min(close, end - 1)
             byte: cython.uchar = data[at]
-            if self.state == IN_VALUE and self.has_run_over(byte):
+            if self.state == IN_VALUE and (is_wary or self.is_declaration) and self.has_run_over(byte):
                 self.state = IN_TEXT
                 break
             if self.is_declaration:
                 read_attribute_byte(self.model, cython.address(self.attributes), byte, self.state >= BEFORE_VALUE)
             at += self.follow(byte)
         return at
+
+    @native
+    @cython.inline
+    def may_run_over(self, data: cython.p_const_uchar, at: cython.Py_ssize_t, end: cython.Py_ssize_t) -> cython.bint:
+        has_tag: cython.bint = find_byte(data, at, end, ord("<")) < end
+        return has_tag or (self.syntax() == TAGGED_TEXT and find_byte(data, at, end, ord("\n")) < end)
 
     @native
     @cython.inline
@@ -229,7 +227,7 @@ class Markup:
             self.state, self.quote, self.value_has_tags = IN_VALUE, byte, False
         elif byte > ord(" ") or self.state == IN_BARE_VALUE:
             self.state = IN_BARE_VALUE if byte > ord(" ") else IN_TAG
-        self.previous = byte if byte > ord(" ") else self.previous
+        self.previous = byte if byte > ord(" ") or self.state == IN_TAG else self.previous
         return self.state != IN_TEXT
 
     @native
