@@ -11,7 +11,7 @@ COMPILED := $(shell find hanenc_core -name '*.py' -o -name '*.pxd') $(wildcard s
 demo: install  ## Judge samples on an embedded broker; needs no Java
 	$(BIN)/hanenc demo
 
-test: install  ## Run every test; those on Apache Kafka need Java 17 and Maven
+test: install  ## Run the tests of the code; those on Apache Kafka need Java 17 and Maven
 	$(BIN)/pytest $(ARGS)
 
 test-checked: install  ## Run the library's tests on a build with bounds checks, made outside the checkout

@@ -12,7 +12,8 @@ from rich.text import Text
 from consumer.files.output import counted
 from consumer.terminal import plain
 from hanenc_core import KINDS
-from hanenc_core.explanation import TESTS, Clue, Excerpt, Explanation, Passage, Ranking
+from hanenc_core.explanation import Clue, Excerpt, Explanation, Passage, Ranking
+from hanenc_core.registry import TESTS
 
 _STAGES = {
     "bom": "its byte order mark",

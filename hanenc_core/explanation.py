@@ -8,8 +8,8 @@ from itertools import islice
 from msgspec import Struct
 
 from hanenc_core.encodings import decode_as
-from hanenc_core.registry import ENCODINGS, TESTS
 from hanenc_core.markup import declarations
+from hanenc_core.registry import ENCODINGS, TESTS
 from hanenc_core.results import BytesLike, Detection, Span, Url, Verdict
 from hanenc_core.scan._compiled import Model, analyze, detect, find_damage, rank
 from hanenc_core.scan.layout import HISTORY, NAT, PASSAGE, STRING_SIZE, WINDOW
@@ -80,7 +80,9 @@ class Explanation(Struct, frozen=True):
     """One for each of the verdict's spans."""
 
 
-def explain(data: BytesLike | str, content_type: str | None = None, *, url: Url = None, model: Model | None = None) -> Explanation:
+def explain(
+    data: BytesLike | str, content_type: str | None = None, *, url: Url = None, model: Model | None = None
+) -> Explanation:
     """`analyze`'s verdict with its evidence: the deciding string, each test's ranking, and each passage's repair."""
     is_decoded = isinstance(data, str)
     data = data if isinstance(data, str) else bytes(data)

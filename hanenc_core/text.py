@@ -27,7 +27,9 @@ def decode(data: BytesLike, content_type: ContentType = None, *, url: Url = None
     return decode_as(bytes(data), encoding or "UTF-8").removeprefix(BYTE_ORDER_MARK)
 
 
-def repair(data: BytesLike | str, content_type: ContentType = None, *, url: Url = None, model: Model | None = None) -> str:
+def repair(
+    data: BytesLike | str, content_type: ContentType = None, *, url: Url = None, model: Model | None = None
+) -> str:
     """The text with reversible garbling and mixed encodings undone. U+FFFD marks what was lost."""
     text, is_done = (data, False) if isinstance(data, str) else _repair_bytes(data, content_type, url, model)
     for _ in range(0 if is_done else MOST_ROUNDS):

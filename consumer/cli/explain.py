@@ -12,7 +12,8 @@ from consumer.cli.options import with_settings
 from consumer.errors import Rejection, UserError
 from consumer.settings import Connection, Format, Size, setting
 
-Fetched = tuple[str, bytes | str, str | None]
+Fetched = tuple[str, bytes | str, str | None, str | None]
+"""A document's name, content, Content-Type and URL."""
 """A document's name, content and Content-Type."""
 
 
@@ -49,7 +50,7 @@ def explain(
         raise typer.BadParameter("give either a file or --id")
     model, limit = judge_for(reading.judging).model, reading.max_document_bytes
     try:
-        name, content, served_as = _from_file(path, limit) if path else _from_kafka(id or "", kafka, format, limit)
+        name, content, served_as, url = _from_file(path, limit) if path else _from_kafka(id or "", kafka, format, limit)
     except Rejection as why:
         raise UserError(f"{safe(path or id or '')} can't be judged ({why.reason}): {why.detail}") from None
     if save:
@@ -59,7 +60,7 @@ def explain(
             write_atomically(save, content.encode() if isinstance(content, str) else content)
         except OSError as error:
             raise UserError(f"--save: {safe(str(save))} can't be written: {error.strerror}") from None
-    found = explanation.explain(content, content_type or served_as, model=model)
+    found = explanation.explain(content, content_type or served_as, url=url, model=model)
     with standard_output() as output:
         if as_json:
             output.write(json_line(found))
@@ -91,7 +92,7 @@ def _from_file(path: str, max_bytes: int) -> Fetched:
         for found in documents_in(file):
             if found.number == number:
                 name = " ".join(filter(None, (found.name, found.document.url)))
-                return name, found.content(max_bytes), found.document.content_type
+                return name, found.content(max_bytes), found.document.content_type, found.document.url
             if number is None:
                 raise UserError(f"{shown} is an archive: name one document as detect lists it, such as {shown}#1")
     except FAULTS as error:
@@ -111,4 +112,4 @@ def _from_kafka(id: str, kafka: Kafka, format: Format, max_bytes: Size) -> Fetch
     logs.configure("critical")
     document = loop.run(fetch_document(Cluster(kafka), id, format, max_bytes))
     name, content = " ".join(filter(None, (id, document.url))), content_of(document, max_bytes)
-    return name, content.decode() if document.decoded else content, document.content_type
+    return name, content.decode() if document.decoded else content, document.content_type, document.url

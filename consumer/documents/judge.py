@@ -29,15 +29,17 @@ class Judge:
     def plain(self, origin: Origin, body: bytes, content_type: str | None) -> Judged:
         """The verdict on an uncompressed body of at most `max_plain_bytes`."""
         if self.full:
-            return verdicts.judged(origin, self.model_id, analyze(body, content_type, model=self.model))
-        return verdicts.unchecked(origin, self.model_id, detect(body, content_type, model=self.model), len(body))
+            return verdicts.judged(origin, self.model_id, analyze(body, content_type, url=origin.url, model=self.model))
+        return verdicts.unchecked(
+            origin, self.model_id, detect(body, content_type, url=origin.url, model=self.model), len(body)
+        )
 
     def steps(self, origin: Origin, document: Document) -> Steps[Judged]:
         """Work towards any document's verdict. Raises `Rejection`."""
         body, is_plain = document.body, not (document.content_encoding or document.decoded)
         if is_plain and isinstance(body, bytes) and len(body) <= self.max_plain_bytes:
             return self.plain(origin, body, document.content_type)
-        reading, wrapper = self.begin(document), document.wrapper_memory
+        reading, wrapper = self.begin(origin, document), document.wrapper_memory
         for data in (body,) if isinstance(body, bytes) else body:
             memory = 0
             for step, memory in enumerate(reading.feed(data)):
@@ -51,8 +53,8 @@ class Judge:
                 yield memory + wrapper()  # getting a piece is work, even if the piece is not read
         return (yield from reading.close(origin))
 
-    def begin(self, document: Document) -> "Reading":
-        return Reading(self, document)
+    def begin(self, origin: Origin, document: Document) -> "Reading":
+        return Reading(self, document, origin.url)
 
     def verdict(self, origin: Origin, document: Document) -> Final:
         """Any document's verdict, for callers with nothing to do between the steps."""
@@ -70,10 +72,10 @@ class Reading:
 
     __slots__ = ("_decompressor", "_detector", "_judge", "_received", "detection")
 
-    def __init__(self, judge: Judge, document: Document) -> None:
+    def __init__(self, judge: Judge, document: Document, url: str | None) -> None:
         self._judge = judge
         self._decompressor = Decompressor(document.content_encoding, judge.max_bytes)
-        self._detector = Detector(document.content_type, model=judge.model, decoded=document.decoded)
+        self._detector = Detector(document.content_type, url=url, model=judge.model, decoded=document.decoded)
         self._received = 0
         self.detection: Detection | None = None
         """The encoding, from the moment that it is decided."""

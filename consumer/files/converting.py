@@ -46,7 +46,12 @@ class Converter:
         model = judge_for(self.judging).model
         try:
             result = convert(
-                original, document.content_type, repairing=self.repairing, is_page=is_page(found), model=model
+                original,
+                document.content_type,
+                url=document.url,
+                repairing=self.repairing,
+                is_page=is_page(found),
+                model=model,
             )
         except ValueError as error:
             return Problem(found.file.path, f"not converted: {error}")

@@ -8,6 +8,7 @@ from consumer.files.reading import Found
 from consumer.files.verdicts import judge_for
 from consumer.settings import Judging
 from hanenc_core import Verdict, analyze, decode, repair
+from hanenc_core.content_type import media_type
 from hanenc_core.markup import is_markup, visible_text
 
 _PAGE_SUFFIXES = (".htm", ".html", ".shtml", ".xhtml", ".xml")
@@ -29,8 +30,9 @@ class TextReader:
     def __call__(self, found: Found) -> Text:
         data, content_type = found.content(self.judging.max_document_bytes), found.document.content_type
         model = judge_for(self.judging).model
-        verdict = analyze(data, content_type, model=model)
-        text = (repair if self.repairing else decode)(data, content_type, model=model) if verdict.encoding else ""
+        read, url = repair if self.repairing else decode, found.document.url
+        verdict = analyze(data, content_type, url=url, model=model)
+        text = read(data, content_type, url=url, model=model) if verdict.encoding else ""
         if self.visible_only and (is_page(found) or is_markup(text)):
             text = visible_text(text)
         return Text(found.name, text, verdict)
@@ -38,6 +40,6 @@ class TextReader:
 
 def is_page(found: Found) -> bool:
     """Whether its Content-Type, or else its name, says HTML or XML."""
-    if media_type := (found.document.content_type or "").partition(";")[0].strip().lower():
-        return media_type.endswith(("html", "xml"))
+    if essence := media_type(found.document.content_type or "").essence:
+        return essence.endswith(("html", "xml"))
     return found.file.path.lower().endswith(_PAGE_SUFFIXES)

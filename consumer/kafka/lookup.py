@@ -116,13 +116,13 @@ class _Keeper(Judge):
     def __init__(self, max_bytes: Size) -> None:
         super().__init__(Judging(depth="encoding", max_document_bytes=max_bytes))
 
-    def begin(self, document: Document) -> Reading:
+    def begin(self, origin: Origin, document: Document) -> Reading:
         return _Keeping(self, document)
 
 
 class _Keeping(Reading):
     def __init__(self, keeper: _Keeper, document: Document) -> None:
-        super().__init__(keeper, document)
+        super().__init__(keeper, document, None)
         self._keeper = keeper
         self._document = document
         self._chunks: list[bytes] = []

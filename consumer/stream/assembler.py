@@ -119,8 +119,8 @@ class Assembler:
             return None
         if self._format.input_format != "raw":
             raise Rejection(Reason.BAD_CHUNK_HEADER, "chunks need --input-format raw")
-        reading = self._judge.begin(read_raw(value_of(record), headers))
-        attempt = Attempt(record, partition.origin(record, headers), reading)
+        origin = partition.origin(record, headers)
+        attempt = Attempt(record, origin, self._judge.begin(origin, read_raw(value_of(record), headers)))
         if earlier:
             earlier.retry = attempt
         else:

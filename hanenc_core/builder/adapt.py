@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from hanenc_core.builder.assemble import with_counts, with_signs
-from hanenc_core.builder.counts import Counts, pack, unpack
 from hanenc_core.builder.classes import script_table, slots_of
+from hanenc_core.builder.counts import Counts, pack, unpack
 from hanenc_core.model import STOCK, ModelError, load_model
 from hanenc_core.model.file import ModelFile, Source
 from hanenc_core.registry import CJK_LANGUAGES

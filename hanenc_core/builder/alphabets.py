@@ -15,7 +15,7 @@ from hanenc_core.scan.layout import COLUMNS, LANES, LETTERS, SLOTS, UNKNOWN
 Words = Mapping[str, float]
 
 BOUNDARY, OTHER_LETTER, BEFORE_ANY = range(3)
-# İ goes with the other letter that only Turkish has. Romanian is written with commas or cedillas, as the encoding allows.
+# İ goes with the other letter that only Turkish has. Romanian has commas or cedillas, as the encoding allows.
 _ALIKE = str.maketrans("İșțȘȚ", "ışţşţ")
 
 
@@ -36,7 +36,7 @@ def alphabet_tables(listed: Sequence[Words], running: Sequence[Words], english: 
     used = int(index.max()) + 1
     slots = np.array([np.argmax(index == letter) for letter in range(used)])
     from_lists, from_text = (np.stack([_pair_shares(words, index) for words in group]) for group in (listed, running))
-    has_both = from_lists.any(axis=(1, 2)) & from_text.any(axis=(1, 2))
+    has_both = np.asarray(from_lists.any(axis=(1, 2)) & from_text.any(axis=(1, 2)))
     weights = assumptions.OTHER_SOURCES
     seen = from_lists * weights["wordfreq"] + from_text * weights["software"]
     seen /= seen.sum(axis=(1, 2), keepdims=True)

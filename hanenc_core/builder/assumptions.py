@@ -1,7 +1,7 @@
 """Every figure of the builder that no text can give, with its reason. The registry has the priors of encodings."""
 
-# The share of a CJK language's statistics that each source gets. Word lists are broad, so they weigh most. They can't be
-# fitted on the running text at hand, which is mostly about software.
+# The share of a CJK language's statistics that each source gets. Word lists are broad, so they weigh most. They can't
+# be fitted on the running text at hand, which is mostly about software.
 CHINESE_SOURCES = {"wordfreq": 50, "rime": 22, "cantonese": 1, "software": 12, "literature": 14}
 CANTONESE_IN_TRADITIONAL = 10  # in place of the 1 above: Hong Kong writes it, in traditional characters
 OTHER_SOURCES = {"wordfreq": 60, "web": 30, "software": 20}  # for all other languages

@@ -55,7 +55,9 @@ def fit_smoothing(languages: Sequence[Counts], trials: Sequence[Trial], steps: S
         is_cjk_chain = is_cjk[held_out.keys & 0xFFFF]
         keys, weights = held_out.keys[is_cjk_chain], held_out.chains[is_cjk_chain]
         by_class = _by_class(keys, steps[lane], _within(others, pooled, smoothing))
-        known.append((weights, others.chars[keys >> 16], _chained(others)[keys >> 16], others.chains_at(keys), by_class))
+        known.append(
+            (weights, others.chars[keys >> 16], _chained(others)[keys >> 16], others.chains_at(keys), by_class)
+        )
 
     def loss_on_chains(tried: Parameters) -> float:
         loss = 0.0

@@ -70,7 +70,9 @@ def double_bytes(name: str) -> Array:
     table = np.full((0x80, 0x100), BAD)
     for lead, trail in product(BY_NAME[name].leads, range(0x100)):
         is_three_bytes = name == "EUC-JP" and trail < 0x80
-        table[lead - 0x80, trail] = _decoded(bytes([0x8F, lead, trail | 0x80] if is_three_bytes else [lead, trail]), name)
+        table[lead - 0x80, trail] = _decoded(
+            bytes([0x8F, lead, trail | 0x80] if is_three_bytes else [lead, trail]), name
+        )
     if name == "Big5":  # browsers lack Big5E's characters, but they are rare Han, not damage
         extension = np.ix_(np.array(_BIG5E_LEADS) - 0x80, _BIG5_TRAILS)
         table[extension] = np.where(table[extension] == BAD, layout.ASTRAL_HAN, table[extension])

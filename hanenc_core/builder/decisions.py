@@ -35,7 +35,9 @@ def fit_decisions(tables: dict[str, bytes], examples: Sequence[Example]) -> Para
 
 def confidence_tables(model: Model, examples: Sequence[Example]) -> dict[str, bytes]:
     """For each stage, a curve from lead to confidence, fitted on early decisions and on those of a full read."""
-    stages, leads, is_right = map(np.concatenate, zip(*(_outcomes(model, examples, way) for way in (False, True)), strict=True))
+    stages, leads, is_right = map(
+        np.concatenate, zip(*(_outcomes(model, examples, way) for way in (False, True)), strict=True)
+    )
     tables = {}
     for stage, name in enumerate(STAGES):
         curve = _fit_curve(leads[stages == stage], is_right[stages == stage])

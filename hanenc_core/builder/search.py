@@ -5,8 +5,10 @@ from collections.abc import Callable, Mapping
 Parameters = Mapping[str, float]
 
 
-def fitted(loss: Callable[[Parameters], float], start: Parameters, steps: tuple[float, ...] = (4, 2, 1.3)) -> Parameters:
-    """Positive values near `start` with the least loss. Each moves by each factor in turn, for as long as that helps."""
+def fitted(
+    loss: Callable[[Parameters], float], start: Parameters, steps: tuple[float, ...] = (4, 2, 1.3)
+) -> Parameters:
+    """Positive values near `start` with the least loss. Each moves by each factor in turn, while that helps."""
     best, least = dict(start), loss(start)
     for step in steps:
         for name in best:

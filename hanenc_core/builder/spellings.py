@@ -25,8 +25,10 @@ def with_plain_jamo(text: str) -> str:
 
 
 def _only_kana(text: str) -> str:
-    """As banks and ledgers write names."""
-    return in_half_width(re.sub("[^ァ-ヺー\n]+", " ", text.translate(_KATAKANA)))
+    """As banks and ledgers write names. Shorter runs of kana are mostly particles and endings."""
+    return in_half_width(
+        re.sub("[ァ-ヺー]{3,}|(.)", lambda found: " " if found[1] else found[0], text.translate(_KATAKANA))
+    )
 
 
 def _in_visual_order(text: str) -> str:

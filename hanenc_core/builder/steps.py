@@ -64,7 +64,7 @@ def fit_smoothing(languages: Sequence[Sequence[Array]]) -> Parameters:
 
 
 def between_letters(steps: Array, smoothing: Parameters) -> Array:
-    """The chances for all alphabetic languages. Each one's pairs of letters say which letter comes, and where words end.
+    """The chances for all alphabetic languages. Each one's pairs say which letter comes, and where words end.
 
     That leaves the case of a letter, and what stands between words.
     """

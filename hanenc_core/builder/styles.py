@@ -19,14 +19,14 @@ _ANYWHERE: _Forms = {
     OCCASIONAL: "[●■◆★○◎▲►]W|[●■◆★☆♥✔] W|W [★☆●○■◆]+|[★◆●■]+W[★◆●■]+|[→←↑↓] W|W [😀👍🎉]+|W[😀❤]|[─━═]+|© N W|W[®™]",
     RARE: (
         "┌─+┬─+┐|│W│N│|│ W │|└─+┘|├─ W|[█▓░]+|N [×÷±] N|N×N|±N|N[°℃]|N°C|N m[²³]|N[½¼¾]|N µm|N [≤≥≈] N|[①②③Ⅰ]W|[αβΩπ]"
-        "|W\ufe0f|\u200bW|W\u200d|W™|W®|\x1b[[]NmW|N‰|※W|\0+"
+        "|W\ufe0f|\u200bW|W\u200d|W™|W®|\x1b[[]NmW|N‰|※W|W\0+"
     ),
 }
 _ALPHABETIC: _Forms = {
     COMMON: "W’[st]|W’[st]|[ldI]’W|“W W”|W – W|W…|W\xa0W",
     OCCASIONAL: (
         "W’|W’re|‘W’|„W“|«W»|«\xa0W\xa0»|»W«|”W”|“W.”|W — W|W—W|N–N|W–W|[£€]N|N €|N\xa0€|N€|• W|W · W|W »|W\xa0[:?!]"
-        "|¿W?|¡W!|\xa0+|W\xadW|W´s|N[ºª]|n° N|…W|W …"
+        "|N × N|¿W?|¡W!|\xa0+|W\xadW|W´s|N[ºª]|n° N|…W|W …"
     ),
     RARE: "§ N|§N|№ N|W[†‡]|‚W‘|‹W›|› W|« W|’N|N¢|¥N|W[¹²³]|½ W|W©|©N|W ¦ W|l·l|W ¶|W•W|N”|N’|–W|W®[.,]",
 }

@@ -6,14 +6,12 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from hanenc_core.model.file import ModelError, ModelFile
+from hanenc_core.model.file import STOCK, ModelError, ModelFile
 
 if TYPE_CHECKING:
     from hanenc_core.scan._compiled import Model
 
 __all__ = ["STOCK", "ModelError", "load_model"]
-
-STOCK = Path(__file__).with_name("stock.hanenc")
 
 
 def load_model(path: str | Path | None = None) -> Model:

@@ -8,6 +8,9 @@ from typing import Self
 
 import msgspec
 
+from hanenc_core.model import format1
+
+STOCK = Path(__file__).with_name("stock.hanenc")
 MAGIC = b"hanenc model\n"
 FORMAT_VERSION = 2
 LARGEST = 256 << 20  # bytes, packed or unpacked; the stock model unpacks to a thirtieth of this
@@ -63,9 +66,18 @@ class ModelFile(msgspec.Struct, frozen=True):
         if hashlib.sha256(body).digest() != checksum:
             raise ModelError(f"{path} is damaged: its checksum does not match")
         try:
-            return msgspec.msgpack.decode(body, type=cls)
-        except msgspec.DecodeError as error:
+            found = msgspec.msgpack.decode(body, type=cls)
+            return found._upgraded() if version == 1 else found
+        except (msgspec.DecodeError, KeyError, ValueError, struct.error) as error:
             raise ModelError(f"{path} is damaged: {error}") from None
+
+    def _upgraded(self) -> Self:
+        """It keeps its id."""
+        stock = self.read(STOCK)
+        tables = format1.upgraded_tables(self.unpack(self.tables), stock.unpack(stock.tables))
+        statistics = format1.upgraded_statistics(self.unpack(self.statistics), stock.unpack(stock.statistics))
+        packed = (zlib.compress(msgspec.msgpack.encode(section), 0) for section in (tables, statistics))
+        return type(self)(self.id, self.sources, *packed)
 
     def unpack(self, section: bytes) -> dict[str, bytes]:
         try:

@@ -1,5 +1,7 @@
 """Each stage's own results, for `repair`, `explain`, the model builder and the tests."""
 
+from typing import Any
+
 import cython
 from cython.cimports.cpython.unicode import PyUnicode_4BYTE_KIND, PyUnicode_FromKindAndData
 from cython.cimports.libc.string import memset
@@ -99,9 +101,7 @@ def lane_costs(text: str, model: Model | None = None) -> list[int]:
     return [lanes[lane] for lane in range(LANES)]
 
 
-def rank(
-    window: bytes, is_start: cython.bint, url: Url, model: Model | None
-) -> dict[int, tuple[int, int, int, int | None]]:
+def rank(window: bytes, is_start: cython.bint, url: Url, model: Model | None) -> dict[int, tuple[Any, ...]]:
     """Each encoding's cost on these bytes under the four tests. The last is None where it was dropped as hopeless."""
     scores = cython.declare(Scores[ENCODING_COUNT])
     ranking: Ranking = Ranking.__new__(Ranking)

@@ -2,7 +2,16 @@
 
 from typing import Final
 
-from hanenc_core.registry import ALPHABETIC_LANGUAGES, CJK_LANGUAGES, ENCODINGS, KIND_NAMES, NUMBERS, STAGES, TESTS, Scheme
+from hanenc_core.registry import (
+    ALPHABETIC_LANGUAGES,
+    CJK_LANGUAGES,
+    ENCODINGS,
+    KIND_NAMES,
+    NUMBERS,
+    STAGES,
+    TESTS,
+    Scheme,
+)
 
 # A cost is minus a log-probability, in eighths of a nat.
 NAT: Final = 8

@@ -14,9 +14,19 @@ from hanenc_core.scan.encoding.rivals import Choice, Expectation, choose_encodin
 from hanenc_core.scan.encoding.votes import Votes
 from hanenc_core.scan.garbling.damage import DamageFinder, Passage
 from hanenc_core.scan.garbling.recoding import is_reader
-from hanenc_core.scan.garbling.suspicion import DAMAGED, ODD
+from hanenc_core.scan.garbling.suspicion import DAMAGED, ODD, SOUND
 from hanenc_core.scan.hand_set import BYTES_PER_CONTROL, NEIGHBOURLY
-from hanenc_core.scan.layout import BAD, BINARY, DOUBLE_BYTE_SCHEME, FIRST_SINGLE_BYTE, MIXED, NEVER, REPLACEMENT, TEXT, UTF8
+from hanenc_core.scan.layout import (
+    BAD,
+    BINARY,
+    DOUBLE_BYTE_SCHEME,
+    FIRST_SINGLE_BYTE,
+    MIXED,
+    NEVER,
+    REPLACEMENT,
+    TEXT,
+    UTF8,
+)
 from hanenc_core.scan.model.tables import Model
 from hanenc_core.scan.native import native, native_class
 from hanenc_core.scan.spans import Block, Finding, located
@@ -121,8 +131,14 @@ class PassageReader:
         if is_open and not self.reading.is_fixed and (extent.high_bytes or extent.controls):
             choice = self.choose(text, extent, start)
         if choice.encoding != main and choice.encoding != BINARY:
+            is_valid: cython.bint = scheme_of[main] == DOUBLE_BYTE_SCHEME and not count_char(text, BAD)
             text = self.decode(choice.encoding, context, extent, chars, starts)
             level = self.damage.suspect(text)
+            if level != SOUND and is_valid and choice.encoding != UTF8 and not self.reading.is_provisional:
+                # Odd either way, as a list of rare characters is.
+                choice = Choice(main, 1 << family_of(main))
+                text = self.decode(main, context, extent, chars, starts)
+                level = self.damage.suspect(text)
         if choice.encoding != BINARY:
             end = context + starts[self.examine(text, extent, level)]
         if extent.high_bytes or choice.encoding == BINARY:

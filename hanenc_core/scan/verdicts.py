@@ -87,13 +87,18 @@ def verdict_of(reader: Reader) -> Verdict:
         damaged = reader.findings.bytes_damaged(encoding) + reader.votes.unexplained_bytes(encoding)
     added: cython.Py_ssize_t = reader.findings.added_bytes[family_of(encoding)] if damaged else 0
     has_language: cython.bint = encoding != BINARY and (reader.page.visible_bytes or reader.language.cjk_chars)
-    status = "binary" if encoding == BINARY else "garbled" if damaged else "clean"
     return Verdict(
         _NAMES[encoding],
         cython.cast(cython.double, confidence_of(reader.model, decision)) / CERTAIN,
         _STAGES[reader.cascade.stage() if is_early else decision.stage],
         reader.cascade.read if is_early and not reader.is_decoded else reader.size,
-        "empty" if decision.stage == AS_EMPTY else status,
+        "empty"
+        if decision.stage == AS_EMPTY
+        else "binary"
+        if encoding == BINARY
+        else "garbled"
+        if damaged
+        else "clean",
         _LANGUAGES[reader.language.likeliest(reader.page.letters, encoding, reader.domain)] if has_language else None,
         None if declared == NO_ENCODING else _NAMES[declared],
         bool(declared != NO_ENCODING and encoding != BINARY and not agrees),

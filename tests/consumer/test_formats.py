@@ -51,6 +51,13 @@ def test_source(headers, source):
     assert verdict_of((GBK, list(headers.items())))["source"] == source
 
 
+@pytest.mark.parametrize(("url", "encoding"), [(b"https://example.kr/", "EUC-KR"), (b"https://example.cn/", "gb18030")])
+@pytest.mark.parametrize("coding", ["identity", "gzip"])
+def test_the_url_is_evidence(url, encoding, coding):
+    body = gzip.compress(b"\xb0\xa1") if coding == "gzip" else b"\xb0\xa1"
+    assert verdict_of((body, [("url", url), ("content-encoding", coding.encode())]))["encoding"] == encoding
+
+
 def test_binary_keys_and_huge_headers_give_a_small_verdict():
     verdict = verdict_of((GBK, [("url", b"http://a/" + b"\x01" * MIB), ("content-type", b"\xff" * MIB)], b"\xff" * MIB))
     assert (verdict["encoding"], len(verdict["url"]), verdict["doc_id"]) == ("gb18030", 8192, "\\xff" * 256)

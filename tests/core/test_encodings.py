@@ -7,8 +7,8 @@ from array import array
 import pytest
 
 from hanenc_core import Detector, analyze, decode, detect
-from hanenc_core.encodings import ENCODINGS, decode_as
-from hanenc_core.scan.layout import CANDIDATES, SINGLE_BYTE
+from hanenc_core.encodings import decode_as
+from hanenc_core.registry import ENCODINGS, Scheme
 from tests.core.samples import ALPHABETIC, CJK, ENGLISH, FRENCH, HANS, HANT, JAPANESE, POLISH, RUSSIAN
 
 
@@ -43,7 +43,7 @@ def test_alphabetic_text(text, codec, repeats):
     assert (verdict.status, verdict.language) == ("clean", "other")
 
 
-@pytest.mark.parametrize("encoding", [encoding.name for encoding in ENCODINGS[SINGLE_BYTE:CANDIDATES]])
+@pytest.mark.parametrize("encoding", [row.name for row in ENCODINGS if row.scheme == Scheme.SINGLE_BYTE and row.prior])
 def test_every_single_byte_encoding_can_be_declared(encoding):
     assert analyze(b"plain", f"text/html; charset={encoding}").declared == encoding
 
@@ -68,6 +68,7 @@ def test_byte_order_mark(codec, encoding, text):
 def test_byte_order_mark_before_other_bytes_is_overruled():
     data = b"\xef\xbb\xbf" + HANS.encode("gbk")
     assert (analyze(data).encoding, analyze(data).status, decode(data)) == ("gb18030", "clean", HANS)
+    assert (analyze(data).declared, analyze(data).mislabelled) == ("UTF-8", True)
 
 
 @pytest.mark.parametrize(
@@ -76,10 +77,10 @@ def test_byte_order_mark_before_other_bytes_is_overruled():
         (b"", None, "empty"),
         (ENGLISH.encode(), "UTF-8", "ascii"),
         (HANS.encode("gbk"), "gb18030", "exclusive"),
-        (" ".join("大对多和就人生所他天我").encode("gbk"), "gb18030", "high_probability"),
+        (" ".join("的人三生所他天又与政主最作").encode("gbk"), "gb18030", "high_probability"),
         (JAPANESE.encode("iso2022_jp"), "ISO-2022-JP", "escape"),
         (HANS.encode("hz"), "HZ-GB-2312", "escape"),
-        (RUSSIAN.encode("cp1251"), "windows-1251", "frequency"),
+        (RUSSIAN.encode("koi8-r"), "KOI8-R", "frequency"),
         ("订单".encode("gbk")[:2] + "会".encode("gbk"), "gb18030", "words"),
         (ENGLISH.encode("utf-16-be"), "UTF-16BE", "frequency"),
     ],

@@ -154,7 +154,7 @@ CLEAN = {
 def test_odd_but_clean(text):
     assert repair(text) == text
     assert analyze(text.encode()).status == "clean"
-    assert analyze(f"{HANS}\n{text}".encode("gb18030")).status == "clean"
+    assert analyze(f"<p>{HANS}</p>\n{text}".encode("gb18030")).status == "clean"
 
 
 @pytest.mark.parametrize(

@@ -1,11 +1,12 @@
+import json
+
 import numpy as np
 import pytest
 
 from hanenc_core import ModelError, analyze, load_model
-from hanenc_core.builder.assemble import assemble
+from hanenc_core.builder.assemble import with_counts, with_signs
 from hanenc_core.builder.codes import code_tables
-from hanenc_core.builder.counts import unpack
-from hanenc_core.encodings import ENCODINGS
+from hanenc_core.builder.priors import prior_tables
 from hanenc_core.model import STOCK
 from hanenc_core.model.file import MAGIC, ModelFile
 from hanenc_core.scan import layout
@@ -23,22 +24,17 @@ def test_stock_model_is_small_and_credits_its_inputs():
 
 def test_committed_tables_are_what_the_builder_derives_from_the_committed_counts():
     statistics = FILE.unpack(FILE.statistics)
-    rebuilt = assemble(unpack(statistics), TABLES, statistics["other_rarity"], FILE.sources)
-    tables = rebuilt.unpack(rebuilt.tables)
+    tables = with_signs(with_counts(TABLES, statistics), statistics)
     assert [name for name in TABLES if tables[name] != TABLES[name]] == []
 
 
 def test_committed_code_tables_are_the_decoders():
-    built = code_tables()
-    assert [
-        name for name in ("single_byte", "double_byte", "four_byte", "utf8_roles") if built[name] != TABLES[name]
-    ] == []
+    assert [name for name, table in code_tables().items() if "labels" not in name and TABLES[name] != table] == []
 
 
-def test_numbers_match_the_list_of_encodings():
-    names = {"GB18030": "gb18030", "EUC_KR": "EUC-KR", "UTF32BE": "UTF-32BE", "HZ": "HZ-GB-2312", "BINARY": "binary"}
-    assert {name: ENCODINGS[getattr(layout, name)].name for name in names} == names
-    assert len(ENCODINGS) == layout.CODE_TABLES
+def test_committed_priors_are_the_registrys():
+    fitted = json.loads(FILE.unpack(FILE.statistics)["fitted"])["decisions"]
+    assert [name for name, table in prior_tables(TABLES, fitted).items() if TABLES[name] != table] == []
 
 
 def test_model_from_a_file():
@@ -49,7 +45,7 @@ def test_model_from_a_file():
 
 def with_tables(**changed):
     return ModelFile.of(
-        FILE.sources, {name: table for name, table in (TABLES | changed).items() if table}, {}
+        FILE.sources, {name: table for name, table in (TABLES | changed).items() if table is not None}, {}
     ).to_bytes()
 
 

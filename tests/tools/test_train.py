@@ -12,6 +12,7 @@ from tests.texts import BIG5, GARBLED, GBK, JAPANESE, SIMPLIFIED, TRADITIONAL
 from tests.tools.running import hanenc, json_lines
 
 HERBAL = Path(__file__).with_name("herbal.txt").read_text("utf-8")
+FORMAT_1 = Path(__file__).with_name("herbal-format-1.hanenc")  # trained on HERBAL by a release with that format
 TERMS = ["菝葜", "豨莶", "葶苈", "荜茇", "蟅虫", "薤白", "荠苨", "癥瘕", "瘿瘤", "鼽衄", "瘛疭"]
 
 
@@ -34,8 +35,20 @@ def test_a_page_of_herbal_notes_removes_the_errors_on_its_terms(herbal_model):
     assert misread(load_model(herbal_model)) == []
 
 
-def test_other_text_is_judged_as_before(herbal_model):
-    model = load_model(herbal_model)
+def test_a_model_of_format_1_keeps_what_it_learned_and_can_be_trained_further(tmp_path):
+    assert FORMAT_1.read_bytes().startswith(MAGIC + b"\1\0")
+    assert load_model(FORMAT_1).id == "33988a26"
+    adaptation = Adaptation(FORMAT_1)
+    adaptation.add(JAPANESE, "ja")
+    (tmp_path / "further").write_bytes(adaptation.build().to_bytes())
+    for model in load_model(FORMAT_1), load_model(tmp_path / "further"):
+        assert {detect(term.encode("gbk"), model=model).encoding for term in TERMS} == {"gb18030"}
+        assert detect("It’s".encode("cp1252"), model=model).encoding == "windows-1252"
+
+
+@pytest.mark.parametrize("is_old", [False, True])
+def test_other_text_is_judged_as_before(herbal_model, is_old):
+    model = load_model(FORMAT_1 if is_old else herbal_model)
     for data in GBK, BIG5, GARBLED, JAPANESE.encode("euc_jp"), "Привет, мир".encode("cp1251"), "ขอบคุณ".encode("cp874"):
         before, after = analyze(data), analyze(data, model=model)
         assert (before.encoding, before.language, before.spans) == (after.encoding, after.language, after.spans)

@@ -27,8 +27,8 @@ from hanenc_core.scan.layout import (
     UTF32_SCHEME,
     UTF32LE,
 )
-from hanenc_core.scan.native import native
 from hanenc_core.scan.model.tables import Model
+from hanenc_core.scan.native import native
 
 NO_CHAR: Final = 0xFFFFFF  # an escape sequence takes bytes and gives no character
 ASTRAL_CODES_START: Final = 189000  # gb18030's number for U+10000

@@ -8,8 +8,8 @@ from cython.cimports.libc.string import memcpy
 from hanenc_core.scan.bytes.characters import NO_CHAR, is_surrogate, next_char, step
 from hanenc_core.scan.bytes.schemes import scheme_of
 from hanenc_core.scan.layout import BAD, DOUBLE_BYTE_SCHEME, EUC_JP, SINGLE_BYTE_SCHEME, UTF8
-from hanenc_core.scan.native import native
 from hanenc_core.scan.model.tables import Model
+from hanenc_core.scan.native import native
 
 # Decoded characters. Each starts at its `starts` entry in `raw`; those two are NULL for text that has no bytes.
 Text: Any = cython.struct(

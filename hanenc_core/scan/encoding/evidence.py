@@ -62,7 +62,11 @@ def is_news(memory: cython.pointer[WordMemory], key: cython.uint, most: cython.i
 @native
 @cython.inline
 def is_evidence(
-    memory: cython.pointer[WordMemory], data: cython.p_const_uchar, size: cython.int, word: cython.uint, high_part: cython.uint
+    memory: cython.pointer[WordMemory],
+    data: cython.p_const_uchar,
+    size: cython.int,
+    word: cython.uint,
+    high_part: cython.uint,
 ) -> cython.bint:
     """A repeat is no new evidence: a word counts once, and its high bytes in a few words.
 
@@ -115,7 +119,12 @@ def sift(
             for place in range(start, at):
                 found.near[found.near_count + place - start] = data[place]
             found.near_count += at - start
-        elif controls or is_resumed or memory.is_in_word or is_evidence(memory, data + start, at - start, word, high_part):
+        elif (
+            controls
+            or is_resumed
+            or memory.is_in_word
+            or is_evidence(memory, data + start, at - start, word, high_part)
+        ):
             memcpy(found.words + found.stop, data + start, at - start)
             found.stop += at - start
             found.high_bytes += high_bytes

@@ -276,7 +276,7 @@ class Misreader:
             as_it_stands = min(text_cost(self.model, original, length, UTF8), as_it_stands + 2 * NAT * length)
         surplus: cython.int = as_it_stands - after - lost * LOST_BYTE_COST // 2 - needed
         marks: cython.int = MARK_COST * (end - start + lead + tail - chars)
-        is_likely: cython.bint = after <= LIKELY * (chars + 1) + marks
+        is_likely: cython.bint = after <= (FLUENT if self.query.is_strict else LIKELY) * (chars + 1) + marks
         if surplus > self.surplus and (is_likely or written == UTF8):
             self.number = number + (lost_width - 1) * MISREADING_COUNT
             self.first, self.last, self.surplus = first, last, surplus

@@ -25,7 +25,7 @@ written_in = cython.declare(cython.sint[MISREADING_COUNT])
 read_in = cython.declare(cython.sint[MISREADING_COUNT])
 threshold_of = cython.declare(cython.sint[MISREADING_COUNT])
 kind_of = cython.declare(cython.sint[MISREADING_COUNT])
-is_reader = cython.declare(cython.bint[FIRST_SINGLE_BYTE + 1])  # by family, of multi-byte encodings
+is_reader = cython.declare(cython.uchar[FIRST_SINGLE_BYTE + 1])  # by family, of multi-byte encodings
 for _number, _misreading in enumerate(MISREADINGS):
     written_in[_number] = NUMBERS[_misreading.written]
     read_in[_number] = NUMBERS[_misreading.read]

@@ -82,7 +82,12 @@ def read_attribute_byte(
         if first[0] == NO_ENCODING:
             first[0] = encoding_in(model.labels.get(tag.label))
     tag.recent = tag.recent << 8 | lower(byte)
-    if not ends_with(tag.recent, b"et", 2) | ends_with(tag.recent, b"iv", 2) | ends_with(tag.recent, b"pe", 2) | tag.is_xml:
+    if (
+        not ends_with(tag.recent, b"et", 2)
+        | ends_with(tag.recent, b"iv", 2)
+        | ends_with(tag.recent, b"pe", 2)
+        | tag.is_xml
+    ):
         return
     tag.has_equiv |= ends_with(tag.recent, b"-equiv", 6)
     tag.has_content_type |= ends_with(tag.recent, b"ent-type", 8)
