@@ -163,7 +163,7 @@ _ALPHABETIC_LANGUAGES = (
     Language("eo", 0.02),
     Language("he-visual", 0.1, "il"),
     Language("vi-decomposed", 0.05, "vn"),
-    Language("ja-kana", 0.2, "jp"),
+    Language("ja-kana", 0.05, "jp"),
 )
 
 _CODE_PAGES = ("windows-1250", "windows-1251", "windows-1253", "windows-1254", "windows-1257", "macintosh", "IBM437")

@@ -12,7 +12,7 @@ from hanenc_core.scan.layout import CJK_LANES, CLASSES, COLUMNS, IMPOSSIBLE, LAN
 LANGUAGE_IN_LANE = dict(enumerate(CJK_LANGUAGES)) | dict(enumerate(ALPHABETIC_LANGUAGES, COLUMNS))
 
 FIRST_GUESS: Parameters = {
-    "amid_english": 4,  # words with high bytes amid ASCII words of another language
+    "amid_english": 2,  # each run of words with high bytes, amid ASCII words of another language
     "amid_any": 10,
     "foreign_alphabet": 6,  # a language in an encoding that was not made for it
     "foreign_cjk": 8,

@@ -26,9 +26,9 @@ _ALPHABETIC: _Forms = {
     COMMON: "W’[st]|W’[st]|[ldI]’W|“W W”|W – W|W…|W\xa0W",
     OCCASIONAL: (
         "W’|W’re|‘W’|„W“|«W»|«\xa0W\xa0»|»W«|”W”|“W.”|W — W|W—W|N–N|W–W|[£€]N|N €|N\xa0€|N€|• W|W · W|W »|W\xa0[:?!]"
-        "|N × N|¿W?|¡W!|\xa0+|W\xadW|W´s|N[ºª]|n° N|…W|W …"
+        "|N × N|[½¼¾] W|¿W?|¡W!|\xa0+|W\xadW|W´s|N[ºª]|n° N|…W|W …"
     ),
-    RARE: "§ N|§N|№ N|W[†‡]|‚W‘|‹W›|› W|« W|’N|N¢|¥N|W[¹²³]|½ W|W©|©N|W ¦ W|l·l|W ¶|W•W|N”|N’|–W|W®[.,]",
+    RARE: "§ N|§N|№ N|W[†‡]|‚W‘|‹W›|› W|« W|’N|N¢|¥N|W[¹²³]|W©|©N|W ¦ W|l·l|W ¶|W•W|N”|N’|–W|W®[.,]",
 }
 _CJK: _Forms = {
     COMMON: "\u3000\u3000W|W\u3000W| W ",

@@ -32,6 +32,7 @@ Evidence: Any = cython.struct(
     near_count=cython.int,
     far=cython.uint[TEXT],
     far_count=cython.int,
+    quotations=cython.int,  # runs of words with high bytes, among ASCII ones
     high_bytes=cython.int,
     controls=cython.int,
     nuls=cython.int,
@@ -92,6 +93,8 @@ def sift(
     found: cython.pointer[Evidence],
 ) -> cython.void:
     found.stop = found.near_count = found.far_count = found.high_bytes = found.controls = found.nuls = 0
+    found.quotations = 0
+    follows_ascii: cython.bint = True
     phrase: cython.int = 0  # where its ASCII words start in `near`
     phrase_tells: cython.bint = False
     is_resumed: cython.bint = memory.is_in_word
@@ -119,6 +122,7 @@ def sift(
             for place in range(start, at):
                 found.near[found.near_count + place - start] = data[place]
             found.near_count += at - start
+            follows_ascii |= at - start > 2
         elif (
             controls
             or is_resumed
@@ -129,6 +133,8 @@ def sift(
             found.stop += at - start
             found.high_bytes += high_bytes
             found.controls += controls
+            found.quotations += follows_ascii
+            follows_ascii = False
         is_resumed = False
         if ends_phrase or at == stop:
             if not phrase_tells:
@@ -171,7 +177,7 @@ def weigh_context(model: Model, found: cython.pointer[Evidence], handicaps: cyth
     cost: cython.int = ascii_cost(model, found.near, found.near_count, handicaps)
     handicaps[WEB_LANE] = handicaps[GARBLED_LANE] = handicaps[BINARY_LANE] = NEVER
     best: cython.int = least_with_priors(model, handicaps) if found.near_count else 0
-    cap: cython.int = min(handicaps[ENGLISH_LANE] - best + model.amid_english, model.amid_any)
+    cap: cython.int = min(handicaps[ENGLISH_LANE] - best + model.amid_english * found.quotations, model.amid_any)
     lane: cython.int
     for lane in range(LANES):
         handicaps[lane] = min(handicaps[lane] - best, cap)

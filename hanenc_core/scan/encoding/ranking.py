@@ -89,6 +89,7 @@ class Ranking:
         if encoding != NO_ENCODING and self.is_alive(encoding) and not self.is_labelled[encoding]:
             self.is_labelled[encoding] = True
             self.totals[encoding] -= self.model.prior[encoding] + self.model.label_lead
+            self.totals[BINARY] -= self.model.label_lead * self.is_alive(BINARY)  # servers label anything
 
     @native
     def weigh(
