@@ -1,10 +1,10 @@
-"""The encodings, languages, misreadings and kinds of garbling that hanenc knows, each as a row.
+"""The encodings, languages and kinds of garbling that hanenc knows, each as a row.
 
 Rows may stand in any order. The compiled code takes its numbers from here, and model files go by name. After a change,
 run `make model`. setup.py runs this file before anything is built, so it imports nothing of hanenc's.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from enum import IntEnum, auto
 from typing import NamedTuple
 
@@ -37,6 +37,8 @@ class Encoding(NamedTuple):
     short_name: str = ""
     """As the kinds of garbling call it."""
     in_browsers: bool = True
+    offset: int = 0
+    """What it adds to the characters that its codec gives for high bytes."""
 
 
 class Language(NamedTuple):
@@ -45,13 +47,6 @@ class Language(NamedTuple):
     """Of a crawl's documents, roughly, in percent."""
     domains: str = ""
     """The top-level domains under which it is at home."""
-
-
-class Misreading(NamedTuple):
-    written: str
-    read: str
-    threshold: int
-    """The nats that undoing it must gain. Common faults need less evidence than exotic ones."""
 
 
 _WESTERN = "en de es fr pt it nl sv da nb fi is ca ga cy et sq gl eu id"
@@ -70,8 +65,8 @@ _ENCODINGS = (
     Encoding("Shift_JIS", "cp932", _DOUBLE, 2, "ja ja-kana", (*range(0x81, 0xA0), *range(0xE0, 0xFD)), "", "SJIS"),
     Encoding("EUC-JP", "euc_jp", _DOUBLE, 2.5, "ja ja-kana", (0x8E, 0x8F, *range(0xA1, 0xFF)), short_name="EUC-JP"),
     Encoding("EUC-KR", "cp949", _DOUBLE, 2, "ko", _HIGH, short_name="EUC-KR"),
-    Encoding("UTF-16LE", "utf-16-le", Scheme.UTF16, 6),
-    Encoding("UTF-16BE", "utf-16-be", Scheme.UTF16, 7),
+    Encoding("UTF-16LE", "utf-16-le", Scheme.UTF16, 6, short_name="UTF-16"),
+    Encoding("UTF-16BE", "utf-16-be", Scheme.UTF16, 7, short_name="UTF-16"),
     Encoding("UTF-32LE", "utf-32-le", Scheme.UTF32, 10, in_browsers=False),
     Encoding("UTF-32BE", "utf-32-be", Scheme.UTF32, 10, in_browsers=False),
     Encoding("ISO-2022-JP", "iso2022_jp_ext", Scheme.SEVEN_BIT, 10, "ja", codes_of="EUC-JP"),
@@ -79,7 +74,7 @@ _ENCODINGS = (
     Encoding("HZ-GB-2312", "hz", Scheme.SEVEN_BIT, 14, "zh-Hans", codes_of="gb18030", in_browsers=False),
     Encoding("binary", "latin-1", Scheme.BINARY, 6, in_browsers=False),
     Encoding("windows-1250", "cp1250", _SINGLE, 4, _CENTRAL),
-    Encoding("windows-1251", "cp1251", _SINGLE, 3, _CYRILLIC, short_name="CP1251"),
+    Encoding("windows-1251", "cp1251", _SINGLE, 3, _CYRILLIC),
     Encoding("windows-1252", "cp1252", _SINGLE, 1, _WESTERN, short_name="Latin-1"),
     Encoding("windows-1253", "cp1253", _SINGLE, 5.5, "el"),
     Encoding("windows-1254", "cp1254", _SINGLE, 4.5, "tr"),
@@ -105,7 +100,12 @@ _ENCODINGS = (
     Encoding("KOI8-U", "koi8-u", _SINGLE, 7, "uk be"),
     Encoding("IBM866", "cp866", _SINGLE, 7, "ru bg"),
     Encoding("x-mac-cyrillic", "mac_cyrillic", _SINGLE, 8.5, _CYRILLIC),
+    Encoding("ISO-8859-1", "latin-1", _SINGLE, None, short_name="Latin-1", in_browsers=False),
     Encoding("IBM437", "cp437", _SINGLE, None, in_browsers=False),
+    Encoding("IBM850", "cp850", _SINGLE, None, in_browsers=False),
+    Encoding("IBM852", "cp852", _SINGLE, None, in_browsers=False),
+    Encoding("PTCP154", "ptcp154", _SINGLE, None, in_browsers=False),
+    Encoding("signed-bytes", "latin-1", _SINGLE, None, in_browsers=False, offset=0xFF00),
 )
 
 # The languages that a verdict names. Their order is that of the columns in a model file's tables.
@@ -166,20 +166,6 @@ _ALPHABETIC_LANGUAGES = (
     Language("ja-kana", 0.05, "jp"),
 )
 
-_CODE_PAGES = ("windows-1250", "windows-1251", "windows-1253", "windows-1254", "windows-1257", "macintosh", "IBM437")
-_RIVALS = {"gb18030": 20, "Big5": 20, "Shift_JIS": 20, "EUC-KR": 20}
-# Each reader, with the encodings that it is known to misread and their thresholds.
-_READERS: Mapping[str, Mapping[str, int]] = {
-    "UTF-8": _RIVALS,
-    "gb18030": {"UTF-8": 13, "Big5": 17, "Shift_JIS": 17, "EUC-KR": 17, "EUC-JP": 17},
-    "Big5": {"UTF-8": 13, "gb18030": 20, "Shift_JIS": 20, "EUC-KR": 20},
-    "Shift_JIS": {"UTF-8": 13, "gb18030": 20, "Big5": 20, "EUC-KR": 20},
-    "EUC-KR": {"UTF-8": 13, "gb18030": 20, "Big5": 20, "Shift_JIS": 20},
-    # It misreads itself where a program takes it for strict Latin-1.
-    "windows-1252": {"UTF-8": 7, **dict.fromkeys((*_RIVALS, "EUC-JP"), 16), "windows-1251": 22, "windows-1252": 7},
-    **{page: {"UTF-8": 11} for page in _CODE_PAGES},
-}
-
 # The kinds of garbling that are not one misreading.
 _OTHER_KINDS = {
     "mixed-encoding": "a passage in another encoding",
@@ -191,7 +177,9 @@ _OTHER_KINDS = {
     "double-misreading": "text misread more than once",
     "question-marks": "text replaced by question marks",
     "filler": "uninitialised memory (烫烫烫)",
-    "nonsense": "Han characters that are likely in no language",
+    "lost-byte": "text that a lost byte put out of step",
+    "cesu-8": "emoji stored in halves (CESU-8)",
+    "nonsense": "garbling of no known cause",
 }
 
 # What may decide an encoding. The first four are the statistical tests, from the cheapest on.
@@ -211,26 +199,25 @@ NUMBERS = {encoding.name: number for number, encoding in enumerate(ENCODINGS)}
 BY_NAME = {encoding.name: encoding for encoding in ENCODINGS}
 ALPHABETIC_LANGUAGES = tuple(sorted(_ALPHABETIC_LANGUAGES, key=lambda language: (-language.share, language.code)))
 
-# A reader's misreadings stand together, since they share the work of encoding a passage back to bytes. Single-byte
-# readers come first, as the likeliest.
-MISREADINGS = tuple(
-    Misreading(written, read, _READERS[read][written])
-    for read in sorted(_READERS, key=lambda name: (min(_READERS[name].values()), NUMBERS[name]))
-    for written in sorted(_READERS[read], key=NUMBERS.__getitem__)
-)
-SINGLE_BYTE_READERS = tuple(row.name for row in ENCODINGS if row.name in _READERS and row.scheme == Scheme.SINGLE_BYTE)
+# Each of these was a kind before the other code pages were known.
+_OWN_KINDS = {
+    ("windows-1252", "ISO-8859-1"): ("cp1252-as-latin1", "Windows-1252 punctuation read as Latin-1 controls"),
+    **{("windows-1251", read): ("cp1251-as-latin1", "CP1251 read as Latin-1") for read in ("windows-1252", "ISO-8859-1")},
+}
 
 
-def _kind(misreading: Misreading) -> tuple[str, str]:
-    if misreading.written == misreading.read:
-        return "cp1252-as-latin1", "Windows-1252 punctuation read as Latin-1 controls"
-    if misreading.read in _CODE_PAGES:
-        return "utf8-as-codepage", "UTF-8 read as a regional code page"
-    written, read = (BY_NAME[name].short_name or name for name in (misreading.written, misreading.read))
-    return "-as-".join(name.lower().replace("-", "") for name in (written, read)), f"{written} read as {read}"
+def kind_of(written: Encoding, read: Encoding) -> tuple[str, str]:
+    """The name and the phrase of a misreading. Code pages share theirs, so that kinds stay few."""
+    if not {written.scheme, read.scheme}.isdisjoint((Scheme.SEVEN_BIT, Scheme.UTF32, Scheme.BINARY)):
+        return "nonsense", _OTHER_KINDS["nonsense"]
+    if written == read:
+        return "lost-byte", _OTHER_KINDS["lost-byte"]
+    names = [row.short_name or "codepage" for row in (written, read)]
+    phrase = " read as ".join(row.short_name or "a regional code page" for row in (written, read))
+    usual = "-as-".join(name.lower().replace("-", "") for name in names), phrase
+    return _OWN_KINDS.get((written.name, read.name), usual)
 
 
-KINDS = _OTHER_KINDS | dict(map(_kind, MISREADINGS))
+KINDS = dict(kind_of(written, read) for written in ENCODINGS for read in ENCODINGS) | _OTHER_KINDS
 """Each span kind, with a phrase for people."""
 KIND_NAMES = tuple(sorted(KINDS))
-KIND_OF_MISREADING = tuple(KIND_NAMES.index(_kind(misreading)[0]) for misreading in MISREADINGS)

@@ -32,6 +32,10 @@ class Span(Struct, frozen=True, gc=False, omit_defaults=True):
     end: int
     encoding: str | None = None
     """For the kind `mixed-encoding`, what the passage is written in."""
+    written: str | None = None
+    """The encoding that a misread passage was written in, where that is known."""
+    read: str | None = None
+    """The one that it was read in."""
 
 
 class Verdict(Struct, frozen=True, gc=False):
@@ -53,3 +57,5 @@ class Verdict(Struct, frozen=True, gc=False):
     garbled_ratio: float
     """The damaged share of the text."""
     size: int
+    lost_ratio: float = 0.0
+    """The share of the text that is still damaged after `repair`."""

@@ -1,21 +1,23 @@
 """A document's text: as it stands, or with its garbling undone."""
 
+import html
+import json
 import re
 
 from hanenc_core.encodings import decode_as
 from hanenc_core.registry import BY_NAME, ENCODINGS, Scheme
 from hanenc_core.results import BytesLike, ContentType, Url
 from hanenc_core.scan._compiled import Model, analyze, find_damage, undo
-from hanenc_core.scan.layout import GBK_AS_UTF8, LOST_TAIL, MIXED
+from hanenc_core.scan.layout import CESU_8, GBK_AS_UTF8, LOST_TAIL, MIXED, UNDECODABLE
 
 Damage = tuple[int, int, int, int, int, int]
-"""Start, end, kind, misreading, encoding and escape, as `find_damage` gives them."""
+"""Start, end, kind, channel, encoding and escape, as `find_damage` gives them."""
 
 BYTE_ORDER_MARK = "\ufeff"
 MOST_ROUNDS = 5  # each round takes off one layer of misreading
 # GBK bytes that happen to be valid UTF-8: letters of other alphabets, and lone characters between two losses.
 _DEBRIS = re.compile("[\x80-\u07ff]|(?<=[\ufffd\x80-\u07ff])[^\x00-\x7f](?=[\ufffd\x80-\u07ff])")
-_ESCAPED = re.compile(r"\\u[0-9a-fA-F]{4}")
+_SURROGATES = re.compile(rb"(?:\xed[\xa0-\xbf][\x80-\xbf])+")
 
 
 def decode(data: BytesLike, content_type: ContentType = None, *, url: Url = None, model: Model | None = None) -> str:
@@ -31,22 +33,28 @@ def repair(
     data: BytesLike | str, content_type: ContentType = None, *, url: Url = None, model: Model | None = None
 ) -> str:
     """The text with reversible garbling and mixed encodings undone. U+FFFD marks what was lost."""
-    text, is_done = (data, False) if isinstance(data, str) else _repair_bytes(data, content_type, url, model)
-    for _ in range(0 if is_done else MOST_ROUNDS):
-        _, damage = find_damage(text, content_type, url, model)
+    causes: dict[int, None] = {}
+    if isinstance(data, str):
+        text = data
+    else:  # only this round sees undecodable bytes
+        verdict, damage = find_damage(data, content_type, url, model)
+        encoding = verdict.encoding or "UTF-8"
+        text = mended(bytes(data), encoding, damage if is_sliceable(encoding) else [], model)
+        text, causes = text.removeprefix(BYTE_ORDER_MARK), _causes(damage)
+        if not damage:
+            return text
+    for _ in range(MOST_ROUNDS):
+        # A cause that one round was sure of is looked for all through the text in the next.
+        _, damage = find_damage(text, content_type, url, model, causes)
         repaired = mended(text.encode("utf-8", "surrogatepass"), "UTF-8", damage, model) if damage else text
         if repaired == text:
             break
-        text = repaired
+        text, causes = repaired, causes | _causes(damage)
     return text
 
 
-def _repair_bytes(data: BytesLike, content_type: ContentType, url: Url, model: Model | None) -> tuple[str, bool]:
-    """The first round, which alone sees undecodable bytes, and whether it found the document clean."""
-    verdict, damage = find_damage(data, content_type, url, model)
-    encoding = verdict.encoding or "UTF-8"
-    now = damage if is_sliceable(encoding) else []  # the later rounds mend the others
-    return mended(bytes(data), encoding, now, model).removeprefix(BYTE_ORDER_MARK), not damage
+def _causes(damage: list[Damage]) -> dict[int, None]:
+    return dict.fromkeys(channel for _, _, kind, channel, _, _ in damage if channel >= 0 and kind != MIXED)
 
 
 def is_sliceable(encoding: str) -> bool:
@@ -58,11 +66,12 @@ def mended(data: bytes, encoding: str, damage: list[Damage], model: Model | None
     """The text with one layer taken off each damaged passage."""
     pieces: list[str] = []
     done = 0
-    for start, end, kind, misreading, read_in, escape in damage:
-        if misreading >= 0:
-            passage = undo(data[start:end], read_in, escape, misreading, model)
-            if escape == ord("\\") and "\\" in passage + _ESCAPED.sub("", decode_as(data[start:end], encoding)):
-                continue  # the JSON might not stay valid
+    for start, end, kind, channel, read_in, escape in damage:
+        if channel >= 0:
+            passage = _spelt(undo(data[start:end], read_in, escape, channel, model), data[start:end], chr(escape))
+        elif kind in (CESU_8, UNDECODABLE) and _SURROGATES.fullmatch(data, start, end):
+            halves = data[start:end].decode("utf-8", "surrogatepass")
+            passage = halves.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
         elif kind == MIXED:
             passage = decode_as(data[start:end], ENCODINGS[read_in].name)
         elif kind == LOST_TAIL:
@@ -74,3 +83,12 @@ def mended(data: bytes, encoding: str, damage: list[Damage], model: Model | None
         pieces += decode_as(data[done:start], encoding), passage
         done = end
     return "".join([*pieces, decode_as(data[done:], encoding)])
+
+
+def _spelt(passage: str, original: bytes, escape: str) -> str:
+    """So that the document's syntax stays valid."""
+    if escape == "\\":
+        return re.sub(r'["\\\0-\x1f]', lambda char: char[0] if char[0] == "\t" and b"\t" in original else json.dumps(char[0])[1:-1], passage)
+    if escape == "&" and not re.search(b"[&<\"']", original):  # else they are spelt as they were
+        return html.escape(passage)
+    return passage

@@ -29,12 +29,14 @@ pointer: Any
 p_void: Any
 p_char: Any
 p_uchar: Any
+p_short: Any
 p_ushort: Any
 p_sint: Any
 p_uint: Any
 p_const_char: Any
 p_const_schar: Any
 p_const_uchar: Any
+p_const_short: Any
 p_const_ushort: Any
 p_const_sint: Any
 p_const_uint: Any

@@ -44,8 +44,13 @@ GARBLED, MARKED = 0.1, 0.1  # of those in Unicode
 FALSELY_MARKED = 0.0001  # of those in a double-byte encoding
 OVERRULING = 50  # how much worse it is to overrule a true label than to make another error
 
-# Garbling, in nats.
+# Garbling.
+ALTERED = 0.2  # the share of misread text that a later step strips, normalises or changes the case of
+LINES_PER_LANE = 12_000
+BLIND_STAYING = 0.8  # the chance that a character drawn blindly is of the last one's class
+# In nats.
 LOST_BYTES = 8.0  # a gap in restored text costs what a character does
 RAREST_SIGN = 14.0  # sound text may hold any one sign, however seldom the web does
+ODD_STEP = 5.0  # a step between classes that costs more than this in every language is odd
 ODD_HAN, ODD_OTHER = 10.75, 7.0  # rarer characters are odd even if no misreading makes them
 ODDITY_CAUTION = 0.6  # each character is given its worst misreading, so their shares add up to more than one

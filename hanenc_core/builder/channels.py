@@ -1,28 +1,72 @@
 """Garbles text as programs do."""
 
 import re
+import unicodedata
+from collections.abc import Callable
 from random import Random
 
-from hanenc_core.registry import BY_NAME, MISREADINGS, Misreading
+from hanenc_core.builder.assumptions import ALTERED
+from hanenc_core.registry import BY_NAME, ENCODINGS, Scheme
+
+# The readers that get a lane of garbage. The others' garbage is left to those lanes and to the blind ones.
+READERS = (
+    *("UTF-8", "UTF-16LE", "gb18030", "Big5", "Shift_JIS", "EUC-JP", "EUC-KR", "windows-1252", "windows-1250"),
+    *("windows-1251", "windows-1253", "windows-1254", "windows-1255", "windows-1256", "windows-1257", "windows-874"),
+    *("ISO-8859-2", "KOI8-R", "IBM866", "IBM437", "IBM850", "macintosh"),
+)
+COMMON_READERS = ("windows-1252", "gb18030", "Big5", "Shift_JIS", "windows-1251")  # each has another lane, for UTF-8
+
+_ALTERATIONS: tuple[Callable[[str], str], ...] = (
+    lambda text: re.sub("[\x80-\x9f\xad]", "", text),
+    lambda text: re.sub("[\x80-\x9f]", "?", text),
+    lambda text: " ".join(text.split()),
+    lambda text: unicodedata.normalize("NFKC", text),
+    lambda text: unicodedata.normalize("NFD", text),
+    str.lower,
+    str.upper,
+)
+
+
+def legacy_writers(language: str) -> list[str]:
+    """The encodings that it is commonly written in."""
+    rows = [row for row in ENCODINGS if language in row.languages.split() and row.scheme != Scheme.SEVEN_BIT]
+    return [row.name for row in rows if (row.prior or 0) <= max(rows[0].prior or 0, 7)]
+
+
+def misread(text: str, written: str, read: str, random: Random) -> str:
+    """Bad bytes are replaced, dropped or turned to question marks, and now and then a later step alters the rest."""
+    data = text.encode(BY_NAME[written].codec, "ignore")
+    if written == read:  # a lost byte
+        data = data[1:]
+    codec = "latin-1" if read == "windows-1252" and random.random() < 0.4 else BY_NAME[read].codec
+    if read == "UTF-16LE" and random.random() < 0.1:
+        data = text.encode("utf-16-be")
+    text = data.decode(codec, "replace").replace("\ufffd", random.choice(("\ufffd", "", "?")))
+    return random.choice(_ALTERATIONS)(text) if random.random() < ALTERED else text
+
+
+def in_a_private_font(text: str, random: Random) -> str:
+    """As pages that resist scraping have it, and text from some PDFs."""
+    share = random.uniform(0.2, 1)
+    return re.sub(r"\w", lambda char: chr(random.randrange(0xE000, 0xF900)) if random.random() < share else char[0], text)
+
+
+def as_glyph_numbers(text: str, random: Random) -> str:
+    last = random.choice((0x1200, 0x5000))
+    return re.sub(r"\w", lambda _: chr(random.randrange(0x100, last)), text)
 
 
 def garbled(text: str, language: str, random: Random) -> str:
-    """Misread once, and now and then again; or with its emoji in halves, as CESU-8 has them."""
-    rows = [row for row in MISREADINGS if language in (BY_NAME[row.written].languages or language).split()]
-    # The commonest faults have the lowest thresholds.
-    (row,) = random.choices(rows, [1 / row.threshold**2 for row in rows])
+    """Through a common channel, and now and then another; or with its emoji in halves, as CESU-8 has them."""
+    written = random.choice(["UTF-8", *legacy_writers(language)[:1]])
+    read = random.choice([name for name in ("UTF-8", "windows-1252", *COMMON_READERS) if name != written])
     match random.randrange(10):
         case 0:
             return re.sub("[ ，。]|$", "\ud83d\ude00", text, count=2)
         case 1:
-            return _misread(_misread(text, row), Misreading("UTF-8", random.choice(("windows-1252", "gb18030")), 0))
+            return misread(misread(text, written, read, random), "UTF-8", random.choice(COMMON_READERS[:2]), random)
         case 2:
             return re.sub(r"[^\0-\x7f]", "\ufffd", text)
         case 3:
-            return text.encode().decode("latin-1")
-    return _misread(text, row)
-
-
-def _misread(text: str, row: Misreading) -> str:
-    read = "latin-1" if row.read == row.written else BY_NAME[row.read].codec
-    return text.encode(BY_NAME[row.written].codec, "ignore").decode(read, "replace")
+            return text.encode("cp1252", "ignore").decode("latin-1")
+    return misread(text, written, read, random)

@@ -3,7 +3,6 @@
 import codecs
 import encodings.aliases
 import html.entities
-import string
 from functools import cache
 from itertools import product
 
@@ -12,10 +11,10 @@ import webencodings
 
 from hanenc_core.builder.costs import Array, hash_table
 from hanenc_core.encodings import decode_as
-from hanenc_core.registry import BY_NAME, ENCODINGS, MISREADINGS, SINGLE_BYTE_READERS, Scheme
+from hanenc_core.registry import BY_NAME, ENCODINGS, Scheme
 from hanenc_core.scan import layout
 from hanenc_core.scan._compiled import label_key, reference_key
-from hanenc_core.scan.layout import BAD, CUT, GBK_ROLE
+from hanenc_core.scan.layout import BAD, CUT
 
 _BIG5E_LEADS = (*range(0x81, 0x88), *range(0x8E, 0xA1))
 _BIG5_TRAILS = (*range(0x40, 0x7F), *range(0xA1, 0xFF))
@@ -27,16 +26,15 @@ def code_tables() -> dict[str, bytes]:
     references = {name[:-1]: ord(text[0]) for name, text in html.entities.html5.items() if name.endswith(";")}
     tables = {
         "four_byte": np.array(four_byte, "<u2").tobytes(),
-        "utf8_roles": _utf8_roles().tobytes(),
         "references": _hashed({reference_key(name.encode()): point for name, point in references.items()}),
     }
-    labels, readers = _labels(), {misreading.read for misreading in MISREADINGS} - {"UTF-8"}
+    labels = _labels()
     for name, encoding in BY_NAME.items():
         tables[f"single_byte/{name}"] = single_bytes(name).astype("<u2").tobytes()
         tables[f"labels/{name}"] = _hashed({key: 0 for key, named in labels.items() if named == name})
         if encoding.leads:
             tables[f"double_byte/{name}"] = double_bytes(name).astype("<u4").tobytes()
-        if name in readers:
+        if encoding.scheme in (Scheme.SINGLE_BYTE, Scheme.DOUBLE_BYTE):
             tables[f"codes/{name}"] = _hashed(encoder(name))
     return tables
 
@@ -90,26 +88,16 @@ def encoder(name: str) -> dict[int, int]:
     for code in codes:
         for text in (decode_as(code, name), code.decode(encoding.codec, "replace")):
             if len(text) == 1 and text != "\ufffd":
-                table.setdefault(ord(text), int.from_bytes(code))
+                table.setdefault(ord(text) + encoding.offset, int.from_bytes(code))
     if not encoding.leads:  # the ISO page of the same alphabet has controls where Windows has punctuation
         table = {byte: byte for byte in range(0x80, 0xA0)} | table
-    return table
+    # Most programs that misread text would also write it back as Python does.
+    written = {point: chr(point).encode(encoding.codec, "ignore") for point in table}
+    return table | {point: int.from_bytes(code) for point, code in written.items() if 0 < len(code) <= 2 and code[0] >= 0x80}
 
 
 def _is_extension(lead: int) -> bool:
     return lead < 0xA1
-
-
-def _utf8_roles() -> Array:
-    """For each code page, a high bit on the characters that are UTF-8 leads and a low bit on the continuations."""
-    roles = np.zeros(layout.SLOTS, "<u4")
-    for bit, name in enumerate(SINGLE_BYTE_READERS):
-        for point, byte in encoder(name).items():
-            roles[point] |= (1 if byte < 0xC0 else 0x10000 if 0xC2 <= byte <= 0xF4 else 0) << bit
-    # Read as GBK, an accented letter is one Han character inside a Latin word.
-    roles[list(string.ascii_lowercase.encode())] |= GBK_ROLE << 16
-    roles[double_bytes("gb18030")[0xC3 - 0x80 : 0xC6 - 0x80, 0x80:0xC0]] |= GBK_ROLE
-    return roles
 
 
 def _labels() -> dict[int, str]:

@@ -22,6 +22,8 @@ from hanenc_core.builder.classes import (
 from hanenc_core.builder.corpus import Corpus, Words, words_in
 from hanenc_core.builder.costs import Array, normalised, to_costs
 from hanenc_core.builder.counts import Counts
+from hanenc_core.builder.garbage import garbage_tables
+from hanenc_core.builder.oddity import odd_steps
 from hanenc_core.builder.search import Parameters
 from hanenc_core.builder.styles import styled
 from hanenc_core.registry import ALPHABETIC_LANGUAGES, CJK_LANGUAGES
@@ -97,8 +99,10 @@ def learn_lanes(corpus: Corpus) -> Lanes:
         "within_class": to_costs(within).T,
         "frequency": np.where(is_sign, np.minimum(rarity, _at_best(chances, within)), rarity),
     }
+    lines = {language: [line for found in sources.values() for line in found] for language, sources in texts.items()}
+    garbling = garbage_tables(lines, anywhere, smoothing) | {"odd_steps": odd_steps(chances).tobytes()}
     return Lanes(
-        {name: table.tobytes() for name, table in tables.items()} | alphabets.tables,
+        {name: table.tobytes() for name, table in tables.items()} | alphabets.tables | garbling,
         counts,
         rarity.tobytes(),
         {"steps": smoothing, "letters": alphabets.smoothing, "cjk": cjk.fit_smoothing(counts, trials, list(chances))},

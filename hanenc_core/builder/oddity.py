@@ -7,9 +7,9 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from hanenc_core.builder.assumptions import ODD_HAN, ODD_OTHER, ODDITY_CAUTION, RAREST_SIGN
+from hanenc_core.builder.assumptions import ODD_HAN, ODD_OTHER, ODD_STEP, ODDITY_CAUTION, RAREST_SIGN
 from hanenc_core.builder.byte_shares import DOUBLE_BYTE, ByteShares
-from hanenc_core.builder.classes import script_table
+from hanenc_core.builder.classes import class_table, script_table
 from hanenc_core.builder.codes import double_bytes
 from hanenc_core.builder.costs import Array, to_costs
 from hanenc_core.scan import layout
@@ -21,9 +21,7 @@ def oddity_table(rarity: Array, shares: Mapping[str, ByteShares]) -> Array:
     slots, scripts = np.arange(SLOTS), script_table()
     in_garbling = np.minimum(to_costs(_garbled_shares(shares) * ODDITY_CAUTION), ODD_HAN * NAT)
     oddity = rarity - np.where(scripts >= layout.MARK, in_garbling, ODD_OTHER * NAT)
-    # Sound text seldom has several accented letters in a row, however common each is.
-    is_accented = (scripts == layout.LETTER) & (slots < 0x250)
-    oddity[is_accented] = np.maximum(oddity[is_accented], SUSPICIOUS / 4)
+    oddity[scripts == layout.LETTER] = 0  # the scan looks at their pairs
     is_sign = (scripts == layout.SYMBOL) & (slots >= 0x250) & (rarity <= RAREST_SIGN * NAT)
     oddity[is_sign] = np.minimum(oddity[is_sign], NAT)
     oddity[[0xA0, 0x3000, *np.flatnonzero(scripts == layout.FULL_WIDTH)]] = 0
@@ -33,6 +31,19 @@ def oddity_table(rarity: Array, shares: Mapping[str, ByteShares]) -> Array:
     oddity[filler] = np.maximum(oddity[filler], SUSPICIOUS / LEAST_FILLER + 1)
     oddity[[layout.BAD, layout.SURROGATE, layout.REPLACEMENT, *range(0x80, 0xA0)]] = SUSPICIOUS
     return np.asarray(np.clip(oddity, -128, 127), np.int8)
+
+
+def odd_steps(chances: Array) -> Array:
+    """The same for each step between classes. `chances` are by column."""
+    classes, scripts = class_table(), script_table()
+    sound = [*range(layout.CJK_LANES), layout.WEB_LANE, layout.ALPHABETIC_COLUMN]
+    steps = np.maximum(to_costs(chances[sound].max(axis=0)) - ODD_STEP * NAT, 0)
+    # One CJK character inside a Latin word is worth a look,
+    small, capital, cjk = classes[ord("a")], classes[ord("A")], np.unique(classes[scripts >= layout.HAN])
+    steps[np.ix_([small, capital], cjk)] = steps[np.ix_(cjk, [small, capital])] = SUSPICIOUS / 2 + NAT
+    is_ascii = np.isin(np.arange(layout.CLASSES), classes[:0x80])
+    steps[np.ix_(is_ascii, is_ascii)] = steps[:, classes[layout.CUT]] = 0
+    return np.asarray(steps, np.uint8)
 
 
 def _garbled_shares(written_in: Mapping[str, ByteShares]) -> Array:

@@ -19,7 +19,7 @@ _ANYWHERE: _Forms = {
     OCCASIONAL: "[●■◆★○◎▲►]W|[●■◆★☆♥✔] W|W [★☆●○■◆]+|[★◆●■]+W[★◆●■]+|[→←↑↓] W|W [😀👍🎉]+|W[😀❤]|[─━═]+|© N W|W[®™]",
     RARE: (
         "┌─+┬─+┐|│W│N│|│ W │|└─+┘|├─ W|[█▓░]+|N [×÷±] N|N×N|±N|N[°℃]|N°C|N m[²³]|N[½¼¾]|N µm|N [≤≥≈] N|[①②③Ⅰ]W|[αβΩπ]"
-        "|W\ufe0f|\u200bW|W\u200d|W™|W®|\x1b[[]NmW|N‰|※W|W\0+"
+        "|W\ufe0f|\u200bW|W\u200d|W™|W®|\x1b[[]NmW|N‰|※W|W\0+| \ue000 W| \ue000W"
     ),
 }
 _ALPHABETIC: _Forms = {
@@ -33,7 +33,7 @@ _ALPHABETIC: _Forms = {
 _CJK: _Forms = {
     COMMON: "\u3000\u3000W|W\u3000W| W ",
     OCCASIONAL: "【W】|《W》|（N）|W……|W——W|W[～〜]+|W[！？]+|W·W|W：N％|[①②③]W|W N,N,W|[￥＄]N|「W」|“W”|※W|W→W|W｜W",
-    RARE: "(´・ω・`)|（＾▽＾）|╮(╯▽╰)╭|(￣▽￣)|→_→|[０１２]+|W[ⅠⅡⅢ]|W㎡|[＊＝－＿]+|[\ue000\ue234]|W[ДяФ]",
+    RARE: "(´・ω・`)|（＾▽＾）|╮(╯▽╰)╭|(￣▽￣)|→_→|[０１２]+|W[ⅠⅡⅢ]|W㎡|[＊＝－＿]+| \ue000W| \ue000 W|W[ДяФ]",
 }
 _OF_LANGUAGE: dict[str, _Forms] = {
     "ko": {
@@ -53,6 +53,10 @@ _RESPELLINGS: dict[str, tuple[_Respelling, ...]] = {
     "ko": ((RARE, in_full_width), (OCCASIONAL, lambda line: unicodedata.normalize("NFD", line))),
 }
 _CASES: tuple[_Respelling, ...] = ((COMMON, str.upper), (COMMON, str.title))
+_PARTS_OF_FACES = (
+    *("!/", "^`", "°°", "´´", "¯¯", "ɐˮ", "\u0300\u036f", "αω", "ДД", "ก๙", "ಠಥ", "‐‿", "←⇿", "∀⋿", "─╿", "■◿", "■◿", "☀➿"),
+    *("ぁヾ", "・ー", "ㅁㅠ", "｡ﾟ", "･･", "ﾟﾟ", "ﾉﾉ", "￣￣", "＾｀", "ᐁᙿ"),
+)
 _PART = re.compile(r"(?:\[(.+?)\]|(.))(\+?)", re.DOTALL)
 _LINE = 100  # characters; the shares of styles are for lines of this length
 
@@ -71,6 +75,20 @@ def styled(lines: Iterable[str], language: str, random: Random) -> Iterator[str]
         for share, respell in _RESPELLINGS.get(language, _CASES):
             line = respell(line) if random.random() < share else line
         yield line
+
+
+def ornament(random: Random) -> str:
+    """A face of signs and of letters from any script, or a sum with fractions."""
+
+    def part() -> str:
+        first, last = random.choice(_PARTS_OF_FACES)
+        return chr(random.randint(ord(first), ord(last)))
+
+    if random.random() < 0.2:
+        return random.choice("×–+-/").join(random.choice("½¼¾½12") for _ in range(random.randint(2, 3)))
+    eye, cheek, blank = part(), random.choice(("", "", part())), random.choice(("", " "))
+    arms = [random.choice(("", part(), part() + part())) for _ in range(2)]
+    return f"{arms[0]}({cheek}{eye}{blank}{part()}{blank}{random.choice((eye, eye, part()))}{cheek}){arms[1]}"
 
 
 def _filled(form: str, line: str, is_cjk: bool, random: Random) -> str:

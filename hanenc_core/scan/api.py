@@ -65,9 +65,15 @@ def read_whole(
     data: object, content_type: ContentType, url: Url, model: Model | None, keeps_all: cython.bint
 ) -> Reader:
     reader: Reader = new_reader(content_type, url, model, isinstance(data, str), keeps_all)
+    read_to_end(reader, data)
+    return reader
+
+
+@cython.cfunc
+@cython.inline
+def read_to_end(reader: Reader, data: object) -> None:
     feed_reader(reader, data.encode("utf-8", "surrogatepass") if isinstance(data, str) else data)
     reader.finish()
-    return reader
 
 
 @cython.cfunc

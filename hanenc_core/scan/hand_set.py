@@ -32,34 +32,41 @@ LETTERS_PER_CJK: Final = 7  # defines `other`; CJK text quotes Latin far more of
 SETTLED: Final = 25 * NAT  # with such a lead, chains add nothing and a sample will do
 SAMPLING: Final = 23  # one character in this many: enough to notice a change
 LEAST_TO_SAMPLE: Final = 100  # characters
+VERSE: Final = 19 * NAT // 2  # what a character costs in the hardest sound text
 
-# Garbling: noticing.
-SUSPICIOUS: Final = 12 * NAT  # a run of characters whose oddities add up to this gets a closer look
-SAMPLE: Final = 12  # characters past such an alarm that a trial search sees
-REPEATED: Final = 3 * NAT  # rules, alphabets and rows of signs are runs from one Unicode block: rare once,
-SAME_BLOCK: Final = 6 * NAT  # and likely after
+# Garbling: what to look at. These set the speed, and err towards looking.
+SUSPICIOUS: Final = 9 * NAT  # oddities that add up to this get a closer look
+USUAL_LETTER: Final = 7 * NAT // 2  # a letter of sound text costs 2.5 on average, and one drawn blindly 5
+WORTH_NAMING: Final = 3 * NAT
+CONTEXT: Final = 12  # characters on each side
+SAMPLE: Final = 48  # characters on which channels compete
+FREE_NAMINGS: Final = 24
+BYTES_PER_NAMING: Final = 2048
 
-# Garbling: misreadings. Each one's own threshold is in the registry.
-LOST_BYTE_COST: Final = 5 * NAT
+# Garbling: the two stories.
+CHANGE_OF_LANE: Final = 6 * NAT  # text changes language about once in four hundred characters
+HOLE: Final = 28 * NAT
+LOST_CHARACTER: Final = 9 * NAT
+SAME_BLOCK: Final = 3 * NAT  # drawings use a few dozen signs of one Unicode block
+RADICAL: Final = 300  # code points; Han characters this close often share a radical,
+SAME_RADICAL: Final = 8 * NAT  # and then cost the choice among the 1,800 near the last three
+SORTED: Final = 4  # code points between the members of a sorted table
+END_OF_GARBAGE: Final = 24 * NAT
+
+# Garbling: what is believed. `make accuracy` has false alarms if these are much lower, and misses if much higher.
+SURE: Final = 20 * NAT  # the price of garbage of no known cause
+CAUSE: Final = 8 * NAT  # that of a channel, beside the priors of its writer and reader
+LEGACY_WRITER: Final = 8 * NAT  # any bytes are valid in one, so accidents are commoner than with UTF-8
+READER_ONLY: Final = 4 * NAT  # the prior of a reader that nothing is written in
+KNOWN_CAUSE: Final = 4 * NAT
+CLEARLY: Final = 2 * NAT  # the lead over the next channel, for a repair
 EDGE_AT_ASCII: Final = 6 * NAT  # garbling seldom starts or ends in mid-paragraph,
 EDGE_IN_RUN: Final = 12 * NAT  # and more seldom in mid-word
-LIKELY: Final = 10 * NAT  # the most that a restored character may cost; verse averages 9
-FLUENT: Final = 7 * NAT  # prose averages less, and ends the search
-OVERWHELMING: Final = 60 * NAT  # a gain that ends the search though it explains only a part
-LONE_CHARACTER: Final = 14 * NAT  # one restored character among ASCII may be an accident
-MARK_COST: Final = 4 * NAT
+WEAK: Final = 10 * NAT  # a sign with less evidence is none
+CHARACTERS_TO_FADE: Final = 4  # sound characters that take an eighth of a nat from the signs before them
 
-# Garbling: nonsense and filler.
-VERSE: Final = 19 * NAT // 2  # what a character costs in the hardest sound text
-NONSENSE_EXCESS: Final = 36 * NAT
-MOST_PER_CHARACTER: Final = 6 * NAT  # so that a few very rare characters are not enough
-PUNCTUATED: Final = 8 * NAT  # what each punctuation mark speaks for sound text
-RADICAL: Final = 300  # code points; Han characters this close often share a radical
-LEAST_NONSENSE: Final = 10
+# Garbling: marks that people also type, which count only when a document has many.
 LEAST_FILLER: Final = 3
-
-# Garbling: question marks. People type them too, so they count only when a document has many.
-LEAST_QUESTION_RUNS: Final = 2
 LEAST_QUESTION_MARKS: Final = 10
 LEAST_LOST_TAILS: Final = 3
 PARTICLE: Final = 2  # a character whose chains take no more than this from it nearly always ends a word

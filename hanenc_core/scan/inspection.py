@@ -1,5 +1,6 @@
 """Each stage's own results, for `repair`, `explain`, the model builder and the tests."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import cython
@@ -7,7 +8,7 @@ from cython.cimports.cpython.unicode import PyUnicode_4BYTE_KIND, PyUnicode_From
 from cython.cimports.libc.string import memset
 
 from hanenc_core.results import ContentType, Url, Verdict
-from hanenc_core.scan.api import chosen, read_whole, run_cascade
+from hanenc_core.scan.api import chosen, new_reader, read_to_end, read_whole, run_cascade
 from hanenc_core.scan.bytes.characters import is_surrogate
 from hanenc_core.scan.bytes.decoding import Text, decode_run
 from hanenc_core.scan.bytes.repeats import drop_repeats
@@ -15,13 +16,15 @@ from hanenc_core.scan.encoding.cheap_tests import Scores, fingerprint_of
 from hanenc_core.scan.encoding.evidence import Evidence, WordMemory, sift
 from hanenc_core.scan.encoding.ranking import Ranking
 from hanenc_core.scan.encoding.strings import Decision
-from hanenc_core.scan.garbling.recoding import Recoder
+from hanenc_core.scan.garbling.recoding import ENCODED, reader_of, restore, writer_of
+from hanenc_core.scan.garbling.stories import Stories, compare_stories
 from hanenc_core.scan.hand_set import HOPELESS
 from hanenc_core.scan.layout import (
     BINARY,
     CHEAP_TESTS,
     CUT,
     ENCODING_COUNT,
+    ENGLISH_LANE,
     LANES,
     LOOKAHEAD,
     PASSAGE,
@@ -130,30 +133,48 @@ def decide(
     return decision.encoding, decision.stage, decision.lead
 
 
+@cython.cfunc
+def checked_channel(channel: cython.int) -> int:
+    if max(writer_of(channel), reader_of(channel)) >= ENCODING_COUNT or not 1 <= channel >> 16 <= 2:
+        raise ValueError("not a channel that find_damage gave")
+    return channel
+
+
+def stories_of(text: str, model: Model | None = None) -> list[tuple[int, int, bool]]:
+    """For each character of a passage: its cost as sound text, its odds of being garbage, and whether those count."""
+    chars = cython.declare(cython.uint[TEXT])
+    starts = cython.declare(cython.ushort[TEXT])
+    stories = cython.declare(Stories)
+    count: cython.int = decoded(chosen(model), UTF8, text.encode("utf-8", "surrogatepass"), 0, chars, starts)
+    compare_stories(chosen(model), chars, count, ENGLISH_LANE, cython.address(stories))
+    return [(stories.sound[at], stories.odds[at], stories.is_fresh[at] != 0) for at in range(count)]
+
+
 def find_damage(
-    data: object, content_type: ContentType, url: Url, model: Model | None
+    data: object, content_type: ContentType, url: Url, model: Model | None, causes: Iterable[int] = ()
 ) -> tuple[Verdict, list[tuple[int, int, int, int, int, int]]]:
-    """The verdict, with every damaged passage as `damage_of` gives them."""
-    reader: Reader = read_whole(data, content_type, url, model, True)
+    """The verdict, with every damaged passage as `damage_of` gives them. `causes` are channels known to be at work."""
+    reader: Reader = new_reader(content_type, url, model, isinstance(data, str), True)
+    for channel in causes:
+        reader.passages.damage.expect(checked_channel(channel))
+    read_to_end(reader, data)
     encoding: cython.int = reader.final_encoding()
     return verdict_of(reader), [] if encoding == BINARY else damage_of(reader, encoding)
 
 
 def undo(
-    passage: bytes, encoding: cython.int, escape: cython.uchar, misreading: cython.int, model: Model | None
+    passage: bytes, encoding: cython.int, escape: cython.uchar, channel: cython.int, model: Model | None
 ) -> str:
     """The text of one of `find_damage`'s passages, with its misreading undone."""
     chars = cython.declare(cython.uint[TEXT])
     starts = cython.declare(cython.ushort[TEXT])
-    restored = cython.declare(cython.uint[TEXT])
+    restored = cython.declare(cython.uint[ENCODED])
     if len(passage) >= TEXT - LOOKAHEAD:
         raise ValueError("not a passage that find_damage gave")
-    recoder: Recoder = Recoder.__new__(Recoder)
-    recoder.use(chosen(model))
-    count: cython.int = decoded(recoder.model, encoding, passage, escape, chars, starts)
+    count: cython.int = decoded(chosen(model), encoding, passage, escape, chars, starts)
     raw: cython.p_const_uchar = passage
     text: Text = Text(cython.address(chars[0]), count, raw, cython.address(starts[0]), encoding)
-    count = recoder.restore(misreading, text, restored)
+    count = restore(chosen(model), checked_channel(channel), text, restored)
     return PyUnicode_FromKindAndData(PyUnicode_4BYTE_KIND, restored, count)
 
 

@@ -84,7 +84,9 @@ REPLACEMENT: Final = 0xFFFD
 DOUBLE_BYTE_CODES: Final = 0x8000
 FOUR_BYTE_CODES: Final = 39420  # gb18030's four-byte codes inside the Basic Multilingual Plane
 
-GBK_ROLE: Final = 1 << 15  # in `utf8_roles`, above a bit for each single-byte reader
+# Garbage has lanes of its own, which know classes and characters but no pairs. One of them is sound text after all.
+GARBAGE_LANES: Final = 32
+ORNAMENT_LANE: Final = 0
 
 BY_CODE_RANGES: Final = STAGES.index("code_ranges")
 BY_PUNCTUATION: Final = STAGES.index("punctuation")
@@ -116,6 +118,7 @@ REPLACEMENT_AS_GBK: Final = KIND_NAMES.index("replacement-as-gbk")
 DOUBLE_MISREADING: Final = KIND_NAMES.index("double-misreading")
 QUESTION_MARKS: Final = KIND_NAMES.index("question-marks")
 FILLER: Final = KIND_NAMES.index("filler")
+CESU_8: Final = KIND_NAMES.index("cesu-8")
 NONSENSE: Final = KIND_NAMES.index("nonsense")
 
 # Syntaxes.

@@ -13,15 +13,16 @@ from hanenc_core.scan.encoding.ranking import Ranking
 from hanenc_core.scan.encoding.rivals import Choice, Expectation, choose_encoding
 from hanenc_core.scan.encoding.votes import Votes
 from hanenc_core.scan.garbling.damage import DamageFinder, Passage
-from hanenc_core.scan.garbling.recoding import is_reader
-from hanenc_core.scan.garbling.suspicion import DAMAGED, ODD, SOUND
+from hanenc_core.scan.garbling.noticing import DAMAGED, SOUND
 from hanenc_core.scan.hand_set import BYTES_PER_CONTROL, NEIGHBOURLY
 from hanenc_core.scan.layout import (
     BAD,
     BINARY,
     DOUBLE_BYTE_SCHEME,
     FIRST_SINGLE_BYTE,
+    JSON,
     MIXED,
+    TAGGED_TEXT,
     NEVER,
     REPLACEMENT,
     TEXT,
@@ -70,11 +71,9 @@ class PassageReader:
     reading: Reading
 
     @cython.cfunc
-    def begin(self, model: Model, page: Page, votes: Votes, damage: DamageFinder, domain: cython.p_const_uchar) -> None:
+    def begin(self, model: Model, page: Page, votes: Votes, damage: DamageFinder, ranking: Ranking) -> None:
         self.model, self.page, self.votes, self.damage = model, page, votes, damage
-        self.neighbour_end = -NEVER
-        self.ranking = Ranking.__new__(Ranking)
-        self.ranking.begin(model, domain)
+        self.ranking, self.neighbour_end = ranking, -NEVER
 
     @native
     def read(self, block: Block, limit: cython.int, reading: Reading) -> cython.int:
@@ -114,11 +113,9 @@ class PassageReader:
             return end
         text: Text = self.decode(main, context, extent, chars, starts)
         level: cython.int = self.damage.suspect(text)
-        # Where the misreadings cover the main encoding's rivals, a merely odd passage needs no ranking.
         is_doubtful: cython.bint = (
             level == DAMAGED
             or extent.controls > 1
-            or (level == ODD and not is_reader[family_of(main)])
             or (main >= FIRST_SINGLE_BYTE and has_utf8_word(text.raw, end - context))
         )
         if is_doubtful and not by_line and memchr(self.block.data + start, ord("\n"), end - start):
@@ -161,7 +158,7 @@ class PassageReader:
         count: cython.int = decode_run(
             self.model, encoding, raw, extent.end - start, self.block.size - start, cython.address(mode), chars, starts
         )
-        if extent.escapes:
+        if extent.escapes or self.page.markup.syntax() == JSON:
             count = unescape(self.model, self.page.markup.escape(), raw, chars, starts, count)
         return Text(chars, count, raw, starts, encoding)
 
@@ -197,7 +194,7 @@ class PassageReader:
     def examine(self, text: Text, extent: Extent, level: cython.int) -> cython.int:
         """Looks for damage, and returns how many characters are done with."""
         place: cython.int = self.page.markup.place()
-        escape: cython.uchar = self.page.markup.escape() if extent.escapes else 0
+        escape: cython.uchar = self.page.markup.escape() if extent.escapes or self.page.markup.syntax() != TAGGED_TEXT else 0
         passage: Passage = Passage(text, self.block, self.reported(text.encoding), place, escape, extent.is_full)
         done: cython.int = self.damage.examine(passage, level)
         if place != VISIBLE or self.page.markup.state == IN_VALUE:

@@ -12,6 +12,7 @@ from cython.cimports.libc.string import memcpy, memmove
 from hanenc_core.scan.bytes.characters import NO_CHAR, is_undecodable, next_char, write_utf8
 from hanenc_core.scan.bytes.schemes import is_wide, scheme_of
 from hanenc_core.scan.encoding.cascade import DECIDED, Cascade
+from hanenc_core.scan.encoding.ranking import Ranking
 from hanenc_core.scan.encoding.signatures import fits_seven_bits
 from hanenc_core.scan.encoding.votes import Votes
 from hanenc_core.scan.garbling.damage import DamageFinder
@@ -83,9 +84,11 @@ class Reader:
         self.page = Page.__new__(Page)
         self.page.begin(model, self.findings, header.syntax, not is_decoded)
         damage: DamageFinder = DamageFinder.__new__(DamageFinder)
-        damage.begin(model, self.findings, self.language)
+        ranking: Ranking = Ranking.__new__(Ranking)
+        ranking.begin(model, domain)
+        damage.begin(model, self.findings, self.language, ranking)
         self.passages = PassageReader.__new__(PassageReader)
-        self.passages.begin(model, self.page, self.votes, damage, domain)
+        self.passages.begin(model, self.page, self.votes, damage, ranking)
 
     @native
     def feed(self, data: cython.p_const_uchar, size: cython.Py_ssize_t) -> cython.void:
@@ -195,7 +198,7 @@ class Reader:
         parts = (
             *(self, self.cascade, self.cascade.markup, self.cascade.ranking, self.page, self.page.markup),
             *(self.votes, self.findings, self.language, passages, passages.ranking, passages.damage),
-            *(passages.damage.misreader, passages.damage.misreader.recoder),
+            *(passages.damage.noticer, passages.damage.namer),
         )
-        lists = (self.votes.stretches, self.findings.damage, self.findings.question_marks, self.findings.lost_tails)
+        lists = (self.votes.stretches, self.findings.damage, self.findings.question_marks, self.findings.lost_tails, self.findings.weak_signs)
         return sum([type(part).__basicsize__ for part in parts]) + sum([spans.__sizeof__() for spans in lists])

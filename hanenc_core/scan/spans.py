@@ -4,6 +4,7 @@ from typing import Any, Final
 
 import cython
 from cython.cimports.libc.stdlib import free, realloc
+from cython.cimports.libc.string import memset
 
 from hanenc_core.scan.bytes.schemes import FAMILIES, family_of
 from hanenc_core.scan.native import native, native_class
@@ -14,8 +15,8 @@ MOST_KEPT: Final = 256
 Finding: Any = cython.struct(
     start=cython.Py_ssize_t,
     end=cython.Py_ssize_t,
+    channel=cython.int,  # the one to undo first, or -1
     kind=cython.uchar,
-    misreading=cython.short,  # the one to undo first, or -1
     encoding=cython.uchar,  # what the bytes were read in
     escape=cython.uchar,  # the byte that starts an escape there, or 0
     plausible=cython.uint,  # a bit for each family that could have written them
@@ -32,7 +33,7 @@ Block: Any = cython.struct(
 def located(block: Block, kind: cython.int, start: cython.int, end: cython.int, encoding: cython.int) -> Finding:
     if block.offsets:
         start, end = block.offsets[start], block.offsets[end]
-    return Finding(block.base + start, block.base + end, kind, -1, encoding, 0, 0)
+    return Finding(block.base + start, block.base + end, -1, kind, encoding, 0, 0)
 
 
 @native_class
@@ -61,6 +62,11 @@ class SpanList:
         if self.count and start - self.items[self.count - 1].end <= gap:
             return self.items + self.count - 1
         return cython.NULL
+
+    @native
+    def clear(self) -> cython.void:
+        self.count = 0
+        memset(self.counts, 0, FAMILIES)
 
     @native
     def append(self, finding: Finding) -> cython.void:

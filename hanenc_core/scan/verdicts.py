@@ -9,7 +9,7 @@ from hanenc_core.results import Detection, Span, Verdict
 from hanenc_core.scan.bytes.schemes import family_of
 from hanenc_core.scan.encoding.cascade import Cascade, confidence_of
 from hanenc_core.scan.encoding.strings import Decision
-from hanenc_core.scan.garbling.recoding import MISREADING_COUNT, NO_MISREADING, written_in
+from hanenc_core.scan.garbling.recoding import NO_CHANNEL, reader_of, writer_of
 from hanenc_core.scan.hand_set import HOPELESS
 from hanenc_core.scan.layout import (
     AS_BINARY,
@@ -18,6 +18,7 @@ from hanenc_core.scan.layout import (
     BY_MAJORITY,
     CERTAIN,
     ENCODING_COUNT,
+    GBK_AS_UTF8,
     MIXED,
     NO_ENCODING,
     STAGE_COUNT,
@@ -83,8 +84,11 @@ def verdict_of(reader: Reader) -> Verdict:
     agrees: cython.bint = declared == encoding or (reader.has_mark() and declared == UTF16LE and encoding == UTF16BE)
     text_bytes: cython.Py_ssize_t = reader.page.visible_bytes + reader.passages.hidden_bytes
     damaged: cython.Py_ssize_t = 0
+    lost: cython.Py_ssize_t = 0
     if encoding != BINARY:
-        damaged = reader.findings.bytes_damaged(encoding) + reader.votes.unexplained_bytes(encoding)
+        lost = reader.findings.bytes_in_doubt()
+        damaged = lost + reader.findings.damaged_bytes[family_of(encoding)] + reader.votes.unexplained_bytes(encoding)
+        lost += reader.findings.lost_bytes[family_of(encoding)] + reader.votes.binary_bytes
     added: cython.Py_ssize_t = reader.findings.added_bytes[family_of(encoding)] if damaged else 0
     has_language: cython.bint = encoding != BINARY and (reader.page.visible_bytes or reader.language.cjk_chars)
     return Verdict(
@@ -105,21 +109,27 @@ def verdict_of(reader: Reader) -> Verdict:
         spans_of(reader, encoding) if damaged else (),
         min(cython.cast(cython.double, damaged - added) / max(text_bytes - added, 1), 1.0),
         reader.size,
+        min(cython.cast(cython.double, min(lost, damaged - added)) / max(text_bytes - added, 1), 1.0),
     )
 
 
 @cython.cfunc
 def spans_of(reader: Reader, encoding: cython.int) -> tuple[Span, ...]:
     spans = []
-    for start, end, kind, misreading, read, _ in damage_of(reader, encoding)[:MOST_SPANS]:
-        written: cython.int = read if misreading == NO_MISREADING else written_in[misreading % MISREADING_COUNT]
-        spans.append(Span(KIND_NAMES[kind], start, end, _NAMES[written] if kind == MIXED else None))
+    channel: cython.int
+    for start, end, kind, channel, read_in, _ in damage_of(reader, encoding)[:MOST_SPANS]:
+        written, read = None, "UTF-8" if kind == GBK_AS_UTF8 else None
+        if channel != NO_CHANNEL:
+            written, read = _NAMES[writer_of(channel)], _NAMES[reader_of(channel)]
+        elif kind == MIXED:
+            written, read = _NAMES[read_in], _NAMES[encoding]
+        spans.append(Span(KIND_NAMES[kind], start, end, written if kind == MIXED else None, written, read))
     return tuple(spans)
 
 
 @cython.cfunc
 def damage_of(reader: Reader, encoding: cython.int) -> list[tuple[int, int, int, int, int, int]]:
-    """(start, end, kind, misreading, encoding, escape) of each damaged passage, in order and without overlap."""
+    """(start, end, kind, channel, encoding, escape) of each damaged passage, in order and without overlap."""
     family: cython.int = family_of(encoding)
     found: list[tuple[int, int, int, int, int, int]] = []
     spans: SpanList
@@ -129,6 +139,7 @@ def damage_of(reader: Reader, encoding: cython.int) -> list[tuple[int, int, int,
         reader.findings.damage,
         reader.findings.question_marks,
         reader.findings.lost_tails,
+        reader.findings.weak_signs,
     ):
         if spans.out_of_memory:
             raise MemoryError
@@ -139,12 +150,14 @@ def damage_of(reader: Reader, encoding: cython.int) -> list[tuple[int, int, int,
                 item.kind = UNDECODABLE if item.encoding == BINARY else MIXED
             elif spans is reader.findings.damage:
                 counts = family_of(item.encoding) == family
+            elif spans is reader.findings.weak_signs:
+                counts = reader.findings.are_signs_sure
             elif spans is reader.findings.question_marks:
                 counts = reader.findings.has_question_marks()
             else:
                 counts = reader.findings.has_lost_tails()
             if counts:
-                found.append((item.start, item.end, item.kind, item.misreading, item.encoding, item.escape))
+                found.append((item.start, item.end, item.kind, item.channel, item.encoding, item.escape))
     apart: list[tuple[int, int, int, int, int, int]] = []
     for span in sorted(found):
         if not apart or span[0] >= apart[len(apart) - 1][1]:

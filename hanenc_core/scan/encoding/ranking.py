@@ -250,6 +250,14 @@ class Ranking:
             self.totals[encoding] = behind if behind <= HOPELESS else HOPELESS if encoding == BINARY else NEVER
 
     @native
+    def drop_alike(self, encoding: cython.int) -> cython.void:
+        """Drops it, and all that read the same text."""
+        other: cython.int
+        for other in range(ENCODING_COUNT):
+            if self.fingerprints[other] == self.fingerprints[encoding]:
+                self.totals[other] = NEVER
+
+    @native
     def pass_ascii(self) -> cython.void:
         """Plain ASCII lies between this window and the next, so no character or escape mode carries over."""
         memset(self.phases, 0, ENCODING_COUNT)

@@ -20,6 +20,7 @@ class Votes:
     explained_bytes = cython.declare(cython.longlong[FAMILIES])
     all_votes: cython.longlong
     all_bytes: cython.Py_ssize_t
+    binary_bytes: cython.Py_ssize_t  # that nothing else explains
     single_byte: cython.int  # the encoding of the single-byte passage with the most high bytes
     single_byte_evidence: cython.int
 
@@ -37,6 +38,7 @@ class Votes:
             self.single_byte, self.single_byte_evidence = passage.encoding, high_bytes
         self.all_votes += votes
         self.all_bytes += size
+        self.binary_bytes += size * (passage.plausible == 1 << BINARY)
         family: cython.int = 0
         while passage.plausible >> family:
             if passage.plausible >> family & 1:

@@ -5,45 +5,34 @@ from typing import Any, Final
 import cython
 from cython.cimports.libc.string import memchr
 
-from hanenc_core.scan.bytes.characters import is_undecodable
+from hanenc_core.registry import ENCODINGS, KIND_NAMES, kind_of
 from hanenc_core.scan.bytes.decoding import Text, part_of, without_bytes
-from hanenc_core.scan.garbling.costs import is_private
+from hanenc_core.scan.encoding.ranking import Ranking
 from hanenc_core.scan.garbling.findings import Findings
-from hanenc_core.scan.garbling.misreading import THE_BEST, THE_LATEST_OR_BEST, Match, Misreader, Query
-from hanenc_core.scan.garbling.recoding import MISREADING_COUNT, NO_MISREADING, kind_of, read_in
-from hanenc_core.scan.garbling.suspicion import DAMAGED, ODD, SOUND, is_hole, oddity_in_context, suspicion
-from hanenc_core.scan.hand_set import (
-    LEAST_FILLER,
-    LEAST_NONSENSE,
-    MOST_PER_CHARACTER,
-    NONSENSE_EXCESS,
-    PARTICLE,
-    PUNCTUATED,
-    RADICAL,
-    VERSE,
-)
+from hanenc_core.scan.garbling.holes import Cluster, next_cluster
+from hanenc_core.scan.garbling.naming import Line, Match, Namer, no_match
+from hanenc_core.scan.garbling.noticing import DAMAGED, SOUND, Noticer, Stretch, is_filler, next_stretch
+from hanenc_core.scan.garbling.recoding import ENCODED, NO_CHANNEL, reader_of, restore, writer_of
+from hanenc_core.scan.garbling.stories import Stories, compare_stories, is_hole
+from hanenc_core.scan.hand_set import BYTES_PER_NAMING, FREE_NAMINGS, PARTICLE, SURE, WEAK, WORTH_NAMING
 from hanenc_core.scan.language.tally import LanguageTally
 from hanenc_core.scan.layout import (
+    CESU_8,
     CJK_LANES,
     CUT,
     DOUBLE_MISREADING,
-    FILLER,
+    ENCODING_COUNT,
     GB18030,
-    GBK_AS_UTF8,
-    HAN,
     LOST_TAIL,
-    MARK,
     MIXED,
-    NAT,
     NONSENSE,
+    PASSAGE,
     REPLACED,
     REPLACEMENT,
     REPLACEMENT_AS_GBK,
-    TEXT,
-    UNDECODABLE,
     UTF8,
 )
-from hanenc_core.scan.model.tables import Model, slot_of
+from hanenc_core.scan.model.tables import Model
 from hanenc_core.scan.native import native, native_class
 from hanenc_core.scan.spans import Block, Finding, located
 from hanenc_core.scan.syntax.markup import SCRIPTED, VISIBLE
@@ -56,9 +45,16 @@ Passage: Any = cython.struct(
     block=Block,
     reported_as=cython.int,  # the document's own encoding, where the block is a transcoding
     place=cython.int,
-    escape=cython.uchar,  # the byte that started its escapes, if it had any
+    escape=cython.uchar,  # the byte that starts an escape there, if what is written back needs escaping
     is_cut=cython.bint,  # it ends because it is full
 )
+# What lay under a misreading: its kind, its size in bytes, and how many of those are still damaged.
+Restoration: Any = cython.struct(kind=cython.int, size=cython.int, lost=cython.int)
+
+kind_of_channel = cython.declare(cython.uchar[ENCODING_COUNT][ENCODING_COUNT])
+for _written, _writer in enumerate(ENCODINGS):
+    for _read, _reader in enumerate(ENCODINGS):
+        kind_of_channel[_written][_read] = KIND_NAMES.index(kind_of(_writer, _reader)[0])
 
 
 @native_class
@@ -66,231 +62,217 @@ class DamageFinder:
     model: Model
     findings: Findings
     language: LanguageTally
-    misreader: Misreader
-    carries_on: cython.int  # the misreading that the last passage was cut off in
-
-    passage: Passage
-    text: cython.p_const_uint
-    done: cython.int
-    has_misreading: cython.bint
-    restored_bytes: cython.int
+    noticer: Noticer
+    namer: Namer
+    namings: cython.Py_ssize_t
+    carries_on: cython.bint  # the last passage was cut off in a misreading
 
     @cython.cfunc
-    def begin(self, model: Model, findings: Findings, language: LanguageTally) -> None:
-        self.model, self.findings, self.language, self.carries_on = model, findings, language, NO_MISREADING
-        self.misreader = Misreader.__new__(Misreader)
-        self.misreader.begin(model)
+    def begin(self, model: Model, findings: Findings, language: LanguageTally, ranking: Ranking) -> None:
+        self.model, self.findings, self.language = model, findings, language
+        self.noticer = Noticer.__new__(Noticer)
+        self.noticer.begin(model)
+        self.namer = Namer.__new__(Namer)
+        self.namer.begin(model, ranking)
 
     @native
     def suspect(self, text: Text) -> cython.int:
-        return suspicion(self.misreader, text.chars, text.count)
+        return self.noticer.suspect(text.chars, text.count)
+
+    @native
+    def expect(self, channel: cython.int) -> cython.void:
+        self.namer.remember(channel)
+        self.noticer.grow_wary()
 
     @native
     def examine(self, passage: Passage, level: cython.int) -> cython.int:
         """`level` is what `suspect` gave. Returns how many characters are done with; the rest must come again."""
-        carries_on: cython.int = self.carries_on
-        self.passage, self.text, self.done = passage, passage.text.chars, passage.text.count
-        self.carries_on, self.has_misreading = NO_MISREADING, False
-        self.examine_part(0, passage.text.count, level, carries_on)
-        if memchr(passage.text.raw, ord("?"), passage.text.starts[self.done]):
-            self.find_lost_tails(self.done)
-        return self.done
+        text: Text = passage.text
+        done: cython.int = text.count
+        if level == SOUND and not self.carries_on:
+            self.accept(cython.address(passage), text.chars, text.count)
+        else:
+            self.carries_on, done = False, 0
+            while done < text.count and not self.carries_on:
+                end: cython.int = done + 1
+                while end < text.count and text.chars[end] != ord("\n"):
+                    end += 1
+                passage.text = part_of(text, done, end)
+                done += self.examine_line(cython.address(passage), passage.is_cut and end == text.count)
+        if memchr(text.raw, ord("?"), text.starts[done]):
+            passage.text = text
+            self.find_lost_tails(cython.address(passage), done)
+        return done
 
     @native
-    def examine_part(
-        self, first: cython.int, last: cython.int, level: cython.int, carries_on: cython.int
-    ) -> cython.void:
-        if level == SOUND and carries_on == NO_MISREADING:
-            self.accept(self.text + first, last - first)
-            return
-        if level == ODD and carries_on == NO_MISREADING:
-            self.find_filler(first, last)
-            return
-        text: Text = self.passage.text
-        wanted: cython.int = THE_LATEST_OR_BEST if self.has_misreading else THE_BEST
-        query: Query = Query(wanted, self.passage.place == SCRIPTED, carries_on)
-        found: Match = self.misreader.search(part_of(text, first, last), query)
-        if found.number == NO_MISREADING:
-            self.find_holes(first, last)
-            return
-        start: cython.int = first + found.first
-        end: cython.int = first + found.last
-        self.misreader.remember(found.number)
-        self.has_misreading = True
-        self.examine_part(first, start, self.suspect(part_of(text, first, start)), NO_MISREADING)
-        kind: cython.int = self.undo_layers(found.number, part_of(text, start, end), 1)
-        if (
-            kind == kind_of[found.number % MISREADING_COUNT]
-            and read_in[found.number % MISREADING_COUNT] == text.encoding
-        ):
-            kind = MIXED  # the bytes are sound, only in another encoding than their neighbours
-        self.report(kind, found.number, start, end)
-        if self.passage.is_cut and last == text.count and last - end <= SEAM:
-            # A forced cut may fall inside a misread character, so the next passage starts where this one stopped.
-            self.carries_on, self.done = found.number % MISREADING_COUNT, end
-            return
-        self.examine_part(end, last, self.suspect(part_of(text, end, last)), NO_MISREADING)
+    def examine_line(self, passage: cython.pointer[Passage], is_cut: cython.bint) -> cython.int:
+        stories = cython.declare(Stories)
+        text: Text = passage.text
+        compare_stories(self.model, text.chars, text.count, self.noticer.lane, cython.address(stories))
+        line: Line = Line(text, cython.address(stories), 0, is_cut)
+        sure: cython.int = 2 * SURE if passage.place == SCRIPTED else SURE  # scripts hold tables of odd characters
+        at: cython.int = 0
+        while True:
+            stretch: Stretch = next_stretch(line.stories, at, text.count, 1 if self.namer.cause_count else WORTH_NAMING)
+            if stretch.first == text.count:
+                break
+            at = stretch.last
+            found: Match = self.name(cython.address(line), stretch, passage.block.base)
+            surplus: cython.int = found.surplus + SURE - sure
+            if found.is_safe and (surplus > 0 or self.is_weak(passage, found.first, found.last, surplus, found.channel)):
+                self.find_holes(passage, line.done, found.first)
+                self.report_misreading(passage, found)
+                line.done = found.last
+                at = found.last
+                if is_cut and text.count - found.last <= SEAM:
+                    # A forced cut may fall inside a misread character, so the next passage starts where this stopped.
+                    self.carries_on = True
+                    return found.last
+            elif passage.place != SCRIPTED and not has_holes(text, stretch):
+                surplus = max(surplus, stretch.evidence - sure)
+                if surplus > 0 or self.is_weak(passage, stretch.first, stretch.last, surplus, NO_CHANNEL):
+                    self.find_holes(passage, line.done, stretch.first)
+                    self.report_nonsense(passage, stretch)
+                    line.done = stretch.last
+        self.find_holes(passage, line.done, text.count)
+        return text.count
+
+    @native
+    def name(self, line: cython.pointer[Line], stretch: Stretch, offset: cython.Py_ssize_t) -> Match:
+        """Trying every channel is slow, so a document gets a few such searches, and more as it goes on."""
+        found: Match = self.namer.by_known_causes(line, stretch)
+        is_whole: cython.bint = found.first <= stretch.first + 1 and found.last + 1 >= stretch.last
+        if (found.surplus > 0 and is_whole) or stretch.evidence < WORTH_NAMING:
+            return found
+        if self.namings >= FREE_NAMINGS + offset // BYTES_PER_NAMING:
+            return found
+        self.namings += 1
+        other: Match = self.namer.by_any_cause(line, stretch)
+        return other if other.gain > found.gain else found
+
+    @native
+    def is_weak(
+        self, passage: cython.pointer[Passage], first: cython.int, last: cython.int, surplus: cython.int, channel: cython.int
+    ) -> cython.bint:
+        """Notes a sign that proves nothing alone, and says whether the document's signs now add up to a proof."""
+        if surplus + SURE <= WEAK or passage.place == SCRIPTED:
+            return False
+        key: cython.uint = 1
+        at: cython.int
+        for at in range(max(first - 1, 0), last):
+            key = key * 31 + passage.text.chars[at]
+        found: Finding = finding_in(passage, NONSENSE, first, last)
+        return self.findings.add_weak_sign(found, key, surplus + SURE - WEAK)
 
     @native
     @cython.inline
-    def accept(self, text: cython.p_const_uint, count: cython.int) -> cython.void:
-        if self.passage.place == VISIBLE:
+    def accept(self, passage: cython.pointer[Passage], text: cython.p_const_uint, count: cython.int) -> cython.void:
+        self.findings.pass_sound(count)
+        if passage.place == VISIBLE:
             self.language.add(text, count)
 
     @native
-    def finding(self, kind: cython.int, first: cython.int, last: cython.int) -> Finding:
-        starts: cython.p_const_ushort = self.passage.text.starts
-        offset: cython.int = self.passage.text.raw - self.passage.block.data
-        return located(
-            self.passage.block, kind, offset + starts[first], offset + starts[last], self.passage.reported_as
-        )
+    def report_nonsense(self, passage: cython.pointer[Passage], stretch: Stretch) -> cython.void:
+        chars: cython.p_const_uint = passage.text.chars
+        while stretch.last - stretch.first > 1 and chars[stretch.last - 1] < 0x80:
+            stretch.last -= 1
+        found: Finding = finding_in(passage, NONSENSE, stretch.first, stretch.last)
+        size: cython.int = passage.text.starts[stretch.last] - passage.text.starts[stretch.first]
+        self.findings.add_damage(found, size, size, size)
 
     @native
-    def report(self, kind: cython.int, misreading: cython.int, first: cython.int, last: cython.int) -> cython.void:
-        found: Finding = self.finding(kind, first, last)
-        found.misreading, found.escape = misreading, self.passage.escape
-        size: cython.int = self.passage.text.starts[last] - self.passage.text.starts[first]
-        self.findings.add_damage(found, size, 0 if misreading == NO_MISREADING else max(size - self.restored_bytes, 0))
+    def report_misreading(self, passage: cython.pointer[Passage], match: Match) -> cython.void:
+        text: Text = part_of(passage.text, match.first, match.last)
+        self.expect(match.channel)
+        under: Restoration = self.undo_layers(passage, match.channel, text, 1)
+        is_plain: cython.bint = under.kind == kind_of_channel[writer_of(match.channel)][reader_of(match.channel)]
+        if is_plain and reader_of(match.channel) == text.encoding and writer_of(match.channel) != text.encoding:
+            under.kind = MIXED  # the bytes are sound, only in another encoding than their neighbours
+        found: Finding = finding_in(passage, under.kind, match.first, match.last)
+        found.channel, found.escape = match.channel, passage.escape
+        self.findings.add_damage(found, text.starts[text.count] - text.starts[0], under.size, under.lost)
 
     @native
-    def undo_layers(self, number: cython.int, text: Text, layer: cython.int) -> cython.int:
-        """Names the kind by what lies under the misreading, and tallies the language of that."""
-        restored = cython.declare(cython.uint[TEXT])
-        length: cython.int = self.misreader.recoder.restore(number, text, restored)
-        counts_utf8: cython.bint = self.passage.reported_as == UTF8
+    def undo_layers(
+        self, passage: cython.pointer[Passage], channel: cython.int, text: Text, layer: cython.int
+    ) -> Restoration:
+        """Tallies the language of what lies under the misreading."""
+        restored = cython.declare(cython.uint[ENCODED])
+        stories = cython.declare(Stories)
+        length: cython.int = restore(self.model, channel, text, restored)
+        under: Restoration = Restoration(kind_of_channel[writer_of(channel)][reader_of(channel)], 0, 0)
         holes: cython.int = 0
-        self.restored_bytes = 0
         at: cython.int
         for at in range(length):
+            size: cython.int = 1 + (restored[at] >= 0x80) + (restored[at] >= 0x800 and passage.reported_as == UTF8)
             holes += restored[at] == REPLACEMENT
-            self.restored_bytes += 1 + (restored[at] >= 0x80) + (restored[at] >= 0x800 and counts_utf8)
-        gaps: cython.int = holes
+            under.size += size
+            under.lost += size * (restored[at] == REPLACEMENT)
         for at in range(text.count):
             holes -= is_hole(text.chars[at]) or text.chars[at] == ord("?")
-        if holes > 0 and read_in[number % MISREADING_COUNT] == GB18030:
-            return REPLACEMENT_AS_GBK
-        undone: Text = without_bytes(restored, length)
-        if layer < MOST_LAYERS and not gaps and self.suspect(undone) == DAMAGED:
-            below: Match = self.misreader.search(undone, Query(THE_BEST, False, NO_MISREADING))
-            if below.number != NO_MISREADING and below.last - below.first > length // 2:
-                self.undo_layers(below.number, part_of(undone, below.first, below.last), layer + 1)
-                return DOUBLE_MISREADING
-        self.accept(restored, length)
-        return kind_of[number % MISREADING_COUNT]
+        if holes > 0 and reader_of(channel) == GB18030 and writer_of(channel) == UTF8:
+            return Restoration(REPLACEMENT_AS_GBK, under.size, under.size)
+        sample: Text = without_bytes(restored, min(length, PASSAGE))
+        if layer < MOST_LAYERS and writer_of(channel) == UTF8 and not under.lost and self.suspect(sample) == DAMAGED:
+            compare_stories(self.model, restored, sample.count, self.noticer.lane, cython.address(stories))
+            line: Line = Line(sample, cython.address(stories), 0, passage.is_cut)
+            stretch: Stretch = next_stretch(line.stories, 0, sample.count, SURE)
+            below: Match = self.name(cython.address(line), stretch, passage.block.base) if stretch.evidence else no_match()
+            if below.is_safe and below.surplus > 0:
+                self.expect(below.channel)
+                deeper: Restoration = self.undo_layers(passage, below.channel, part_of(sample, below.first, below.last), layer + 1)
+                return Restoration(DOUBLE_MISREADING, deeper.size, deeper.lost)
+            if stretch.evidence:
+                return Restoration(DOUBLE_MISREADING, under.size, under.size * (stretch.last - stretch.first) // length)
+        self.accept(passage, restored, length)
+        return under
 
     @native
-    def find_holes(self, first: cython.int, last: cython.int) -> cython.void:
-        """Reports each cluster of undecodable bytes and U+FFFD, and looks for other damage in the text between."""
-        sound_from: cython.int = first
-        at: cython.int = first
-        while at < last:
-            if not is_hole(self.text[at]):
-                at += 1
-                continue
-            start: cython.int = at
-            end: cython.int = at
-            bad: cython.int = 0
-            replaced: cython.int = 0
-            adjacent: cython.int = 0
-            while at < last and at <= end + 3:
-                if is_hole(self.text[at]):
-                    bad += is_undecodable(self.text[at])
-                    replaced += self.text[at] == REPLACEMENT
-                    adjacent += at == end and at > start
-                    end = at + 1
-                at += 1
-            at = end
-            kind: cython.int = UNDECODABLE if bad else REPLACED
-            if not bad and replaced >= 3 and adjacent:
-                kind = GBK_AS_UTF8
-                while start > sound_from and self.is_debris(self.text[start - 1]):
-                    start -= 1
-                while end < last and self.is_debris(self.text[end]):
-                    end += 1
-            elif end < last and self.text[end] == ord("?") and start > first and self.text[start - 1] >= 0x2000:
-                kind, end = LOST_TAIL, end + 1
-            elif self.passage.place == SCRIPTED and not bad and replaced == 1:
-                continue  # programs name U+FFFD in order to test for it
-            self.find_filler(sound_from, start)
-            self.report(kind, NO_MISREADING, start, end)
-            at = sound_from = end
-        self.find_filler(sound_from, last)
+    def find_holes(self, passage: cython.pointer[Passage], at: cython.int, end: cython.int) -> cython.void:
+        text: Text = passage.text
+        while at < end:
+            found: Cluster = next_cluster(self.model, text, at, end)
+            self.accept(passage, text.chars + at, found.first - at)
+            at = found.last
+            # Programs name U+FFFD and the controls in order to test for them.
+            is_named: cython.bint = found.kind == NONSENSE or (found.kind == REPLACED and found.last - found.first == 1)
+            if found.first < end and not (is_named and passage.place == SCRIPTED):
+                size: cython.int = text.starts[found.last] - text.starts[found.first]
+                damage: Finding = finding_in(passage, found.kind, found.first, found.last)
+                self.findings.add_damage(damage, size, size, 0 if found.kind == CESU_8 else size)
 
     @native
-    @cython.inline
-    def is_debris(self, point: cython.uint) -> cython.bint:
-        """Some GBK pairs happen to be valid UTF-8, and survive as stray letters of unrelated alphabets."""
-        return 0x80 <= point < 0x800 and self.model.rarity[point] > 8 * NAT
-
-    @native
-    def find_filler(self, first: cython.int, last: cython.int) -> cython.void:
-        """Debug builds fill unset, fresh, freed and guard memory with the bytes CC, CD, DD and FD."""
-        sound_from: cython.int = first
-        at: cython.int = first
-        while at < last:
-            start: cython.int = at
-            while at < last and self.text[at] == self.text[start]:
-                at += 1
-            if at - start >= LEAST_FILLER and self.text[start] >= 0x80:
-                code: cython.uint = self.model.codes.get(GB18030 << 24 | self.text[start])
-                if code in (0xCCCC, 0xCDCD, 0xDDDD, 0xFDFD):
-                    self.find_nonsense(sound_from, start)
-                    self.report(FILLER, NO_MISREADING, start, at)
-                    sound_from = at
-        self.find_nonsense(sound_from, last)
-
-    @native
-    def find_nonsense(self, first: cython.int, last: cython.int) -> cython.void:
-        """Reports long runs of Han characters that are typical of garbling and form no words."""
-        sound_from: cython.int = first
-        at: cython.int = first
-        while at < last and self.passage.place == VISIBLE:
-            start: cython.int = at
-            end: cython.int = at
-            running: cython.int = 0
-            peak: cython.int = 0
-            while at < last and running >= 0:
-                running += self.senselessness(at, first, last)
-                at += 1
-                if running > peak:
-                    peak, end = running, at
-            if end - start >= LEAST_NONSENSE and peak > NONSENSE_EXCESS:
-                self.accept(self.text + sound_from, start - sound_from)
-                self.report(NONSENSE, NO_MISREADING, start, end)
-                sound_from = end
-        self.accept(self.text + sound_from, last - sound_from)
-
-    @native
-    def senselessness(self, at: cython.int, first: cython.int, last: cython.int) -> cython.int:
-        slot: cython.uint = slot_of(self.text[at])
-        if slot < 0x80 or self.model.script[slot] == MARK:
-            return -PUNCTUATED
-        if self.model.script[slot] != HAN and not is_private(slot):
-            return -1
-        if self.model.rarity[slot] <= VERSE:
-            return min(self.model.oddity[slot], self.model.rarity[slot] - VERSE)
-        back: cython.int
-        for back in range(max(at - 3, first), at):
-            # Unicode orders Han by radical, so a list of fish or metals keeps returning to one place.
-            if self.text[back] < self.text[at] + RADICAL and self.text[at] < self.text[back] + RADICAL:
-                return -NAT
-        oddity: cython.int = oddity_in_context(self.model, self.text + first, at - first, last - first)
-        return min(oddity, self.model.rarity[slot] - VERSE, MOST_PER_CHARACTER)
-
-    @native
-    def find_lost_tails(self, count: cython.int) -> cython.void:
+    def find_lost_tails(self, passage: cython.pointer[Passage], count: cython.int) -> cython.void:
         """Read as GBK, an odd number of three-byte characters leaves a byte over, and the last comes back as `??`.
 
         So an even number stands before the marks. After an odd number, a person typed them; after a particle
         such as 吗, one may have.
         """
+        chars: cython.p_const_uint = passage.text.chars
         run: cython.int = 0
         at: cython.int
         for at in range(count - 1):
-            is_pair: cython.bint = self.text[at] == ord("?") and self.text[at + 1] == ord("?")
-            if run and is_pair and (at + 2 == count or self.text[at + 2] != ord("?")):
+            is_pair: cython.bint = chars[at] == ord("?") and chars[at + 1] == ord("?")
+            if run and is_pair and (at + 2 == count or chars[at + 2] != ord("?")):
                 if run % 2:
                     self.findings.add_typed_tail()
-                elif self.model.unchained[self.text[at - 1] * CJK_LANES] > PARTICLE:
-                    self.findings.add_lost_tail(self.finding(LOST_TAIL, at, at + 2))
-            run = run + 1 if 0x2000 <= self.text[at] < 0x10000 and self.text[at] != CUT else 0
+                elif self.model.unchained[chars[at - 1] * CJK_LANES] > PARTICLE:
+                    self.findings.add_lost_tail(finding_in(passage, LOST_TAIL, at, at + 2))
+            run = run + 1 if 0x2000 <= chars[at] < 0x10000 and chars[at] != CUT else 0
+
+
+@native
+def finding_in(passage: cython.pointer[Passage], kind: cython.int, first: cython.int, last: cython.int) -> Finding:
+    starts: cython.p_const_ushort = passage.text.starts
+    offset: cython.int = passage.text.raw - passage.block.data
+    return located(passage.block, kind, offset + starts[first], offset + starts[last], passage.reported_as)
+
+
+@native
+def has_holes(text: Text, stretch: Stretch) -> cython.bint:
+    """Whether bytes are missing there, or it is filler. Those have kinds of their own."""
+    at: cython.int
+    for at in range(stretch.first, stretch.last):
+        if (is_hole(text.chars[at]) and text.chars[at] >= 0xA0) or (at > stretch.first + 1 and is_filler(text.chars, at) and text.chars[at - 1] == text.chars[at]):
+            return True
+    return False

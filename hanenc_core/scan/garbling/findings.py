@@ -4,7 +4,7 @@ import cython
 
 from hanenc_core.scan.bytes.ascii import is_digit, is_letter
 from hanenc_core.scan.bytes.schemes import FAMILIES, family_of
-from hanenc_core.scan.hand_set import LEAST_LOST_TAILS, LEAST_QUESTION_MARKS, LEAST_QUESTION_RUNS
+from hanenc_core.scan.hand_set import CHARACTERS_TO_FADE, LEAST_LOST_TAILS, LEAST_QUESTION_MARKS, SURE
 from hanenc_core.scan.layout import QUESTION_MARKS, UTF8
 from hanenc_core.scan.native import native, native_class
 from hanenc_core.scan.spans import Block, Finding, SpanList, located
@@ -15,11 +15,18 @@ class Findings:
     damage: SpanList
     question_marks: SpanList
     lost_tails: SpanList
+    weak_signs: SpanList
 
     damaged_bytes = cython.declare(cython.longlong[FAMILIES])
     # A misreading can make text six times as long. The damaged share counts it without the bytes that it added.
     added_bytes = cython.declare(cython.longlong[FAMILIES])
+    lost_bytes = cython.declare(cython.longlong[FAMILIES])
     question_bytes: cython.Py_ssize_t
+    question_lengths: cython.uint  # a bit for each length that a run of them has had
+    weak_evidence: cython.int
+    weak_bytes: cython.Py_ssize_t
+    weak_keys: cython.ulonglong  # a bit for each sign's hash, as a repeat is no new evidence
+    are_signs_sure: cython.bint
     lost_tail_count: cython.Py_ssize_t
     typed_tail_count: cython.Py_ssize_t
 
@@ -28,18 +35,43 @@ class Findings:
         self.damage = SpanList.__new__(SpanList)
         self.question_marks = SpanList.__new__(SpanList)
         self.lost_tails = SpanList.__new__(SpanList)
+        self.weak_signs = SpanList.__new__(SpanList)
         self.damage.begin(keeps_all)
         self.lost_tails.begin(keeps_all)
 
     @native
-    def add_damage(self, found: Finding, size: cython.int, added_bytes: cython.int) -> cython.void:
+    def add_damage(self, found: Finding, size: cython.int, restored: cython.int, lost: cython.int) -> cython.void:
+        """`restored` is its size after repair, of which `lost` bytes are still damaged."""
+        self.lost_bytes[family_of(found.encoding)] += min(lost, size)
         self.damaged_bytes[family_of(found.encoding)] += size
-        self.added_bytes[family_of(found.encoding)] += added_bytes
+        self.added_bytes[family_of(found.encoding)] += max(size - restored, 0)
         last: cython.pointer[Finding] = self.damage.last_within(found.start, 2)
-        if last and last.kind == found.kind and last.encoding == found.encoding and not self.damage.keeps_all:
+        if last and last.kind == found.kind and last.encoding == found.encoding and last.channel == found.channel and not self.damage.keeps_all:
             last.end = found.end
         else:
             self.damage.append(found)
+
+    @native
+    def add_weak_sign(self, found: Finding, key: cython.uint, evidence: cython.int) -> cython.bint:
+        """Says whether the signs add up to a proof. If so, the caller reports this one."""
+        bit: cython.ulonglong = cython.cast(cython.ulonglong, 1) << (cython.cast(cython.uint, key * 0x61C88647) >> 26)
+        self.weak_evidence += 0 if self.weak_keys & bit else evidence
+        self.weak_keys |= bit
+        self.are_signs_sure |= self.weak_evidence > SURE
+        if not self.are_signs_sure:
+            self.weak_signs.append(found)
+            self.weak_bytes += found.end - found.start
+        return self.are_signs_sure
+
+    @native
+    @cython.inline
+    def pass_sound(self, count: cython.int) -> cython.void:
+        """Any long text has a few odd places, so signs fade with the sound text between them."""
+        if self.weak_evidence and not self.are_signs_sure:
+            self.weak_evidence = max(self.weak_evidence - count // CHARACTERS_TO_FADE, 0)
+            if not self.weak_evidence:
+                self.weak_signs.clear()
+                self.weak_bytes = self.weak_keys = 0
 
     @native
     def note_question_marks(self, block: Block, start: cython.int) -> cython.void:
@@ -55,6 +87,7 @@ class Findings:
         )
         if end - start >= 3 and not follows_other_script and not ends_word:
             self.question_bytes += end - start
+            self.question_lengths |= 1 << min(end - start, 2 * LEAST_QUESTION_MARKS)
             self.question_marks.append(located(block, QUESTION_MARKS, start, end, UTF8))
 
     @native
@@ -68,14 +101,17 @@ class Findings:
 
     @native
     def has_question_marks(self) -> cython.bint:
-        runs_needed: cython.int = 1 if self.question_bytes >= 2 * LEAST_QUESTION_MARKS else LEAST_QUESTION_RUNS
-        return self.question_bytes >= LEAST_QUESTION_MARKS and self.question_marks.count >= runs_needed
+        """Words differ in length, where typed marks and those of a syntax don't."""
+        lengths: cython.uint = self.question_lengths
+        is_varied: cython.bint = lengths & lengths - 1 or lengths >> 2 * LEAST_QUESTION_MARKS
+        return self.question_bytes >= LEAST_QUESTION_MARKS and is_varied
 
     @native
     def has_lost_tails(self) -> cython.bint:
         return self.lost_tail_count >= LEAST_LOST_TAILS + 3 * self.typed_tail_count
 
     @native
-    def bytes_damaged(self, encoding: cython.int) -> cython.Py_ssize_t:
+    def bytes_in_doubt(self) -> cython.Py_ssize_t:
+        """The damage that counts only because the document has enough of it. None of it can be undone."""
         marks: cython.Py_ssize_t = self.has_question_marks() * self.question_bytes
-        return self.damaged_bytes[family_of(encoding)] + marks + self.has_lost_tails() * 2 * self.lost_tail_count
+        return marks + self.has_lost_tails() * 2 * self.lost_tail_count + self.are_signs_sure * self.weak_bytes

@@ -1,175 +1,254 @@
-"""Undoes a misreading: encodes text back to the bytes that were read, and decodes those as they were written."""
+"""Undoes a channel: encodes text back to the bytes that were read, and decodes those as they were written.
 
-from typing import Final
+A channel whose writer is its reader stands for a lost byte, which puts the rest of a run out of step.
+"""
+
+from typing import Any, Final
 
 import cython
 
-from hanenc_core.registry import KIND_OF_MISREADING, MISREADINGS, NUMBERS
-from hanenc_core.scan.bytes.characters import write_utf8
+from hanenc_core.scan.bytes.characters import is_undecodable, write_utf8
 from hanenc_core.scan.bytes.decoding import Text, decode_run
-from hanenc_core.scan.bytes.schemes import family_of
-from hanenc_core.scan.layout import BAD, FIRST_SINGLE_BYTE, GAP, NAT, REPLACEMENT, SURROGATE, TEXT, UTF8
-from hanenc_core.scan.model.tables import Model
-from hanenc_core.scan.native import native, native_class
+from hanenc_core.scan.bytes.schemes import is_wide
+from hanenc_core.scan.garbling.stories import sound_costs
+from hanenc_core.scan.layout import (
+    ASTRAL_HAN,
+    BAD,
+    CUT,
+    FIRST_SINGLE_BYTE,
+    GAP,
+    REPLACEMENT,
+    SURROGATE,
+    TEXT,
+    UTF8,
+    UTF16LE,
+    WEB_LANE,
+)
+from hanenc_core.scan.model.tables import Model, slot_of
+from hanenc_core.scan.native import native
 
-# A misreading's number is its place in MISREADINGS, plus this if each U+FFFD stands for two bytes rather than one.
-MISREADING_COUNT: Final = len(MISREADINGS)
-NO_MISREADING: Final = -1
-ENCODED: Final = 2 * TEXT  # no character encodes back to more than twice its bytes
+NO_CHANNEL: Final = -1
+ENCODED: Final = 3 * TEXT
+NEIGHBOURS: Final = 8
 
 # Stand-ins among the bytes. The first is a valid lead and trail in every double-byte encoding, so it keeps the step.
 LOST_BYTE: Final = 0xFC
 FOREIGN_BYTE: Final = 0x01
 
-written_in = cython.declare(cython.sint[MISREADING_COUNT])
-read_in = cython.declare(cython.sint[MISREADING_COUNT])
-threshold_of = cython.declare(cython.sint[MISREADING_COUNT])
-kind_of = cython.declare(cython.sint[MISREADING_COUNT])
-is_reader = cython.declare(cython.uchar[FIRST_SINGLE_BYTE + 1])  # by family, of multi-byte encodings
-for _number, _misreading in enumerate(MISREADINGS):
-    written_in[_number] = NUMBERS[_misreading.written]
-    read_in[_number] = NUMBERS[_misreading.read]
-    threshold_of[_number] = _misreading.threshold * NAT
-    is_reader[family_of(read_in[_number])] = read_in[_number] < FIRST_SINGLE_BYTE
-    kind_of[_number] = KIND_OF_MISREADING[_number]
+Encoded: Any = cython.struct(
+    data=cython.uchar[ENCODED],
+    owners=cython.ushort[ENCODED],  # the character that each byte came from
+    size=cython.int,
+)
+Undone: Any = cython.struct(chars=cython.uint[ENCODED], places=cython.ushort[ENCODED], count=cython.int)
 
 
-@native_class
-class Recoder:
-    """Its buffers are on the stack of whoever called `begin`."""
+@native
+@cython.inline
+def channel_of(written: cython.int, read: cython.int, lost_width: cython.int) -> cython.int:
+    """Decoders differ in how many bytes one U+FFFD swallows, hence `lost_width`."""
+    return written | read << 8 | lost_width << 16
 
-    model: Model
-    text: Text
-    encoded: cython.p_uchar
-    owners: cython.p_ushort  # the character that each encoded byte came from
-    size: cython.int
-    was_single_byte: cython.bint
 
-    @cython.cfunc
-    def use(self, model: Model) -> None:
-        self.model = model
+@native
+@cython.inline
+def writer_of(channel: cython.int) -> cython.int:
+    return channel & 0xFF
 
-    @native
-    @cython.inline
-    def begin(self, text: Text, encoded: cython.p_uchar, owners: cython.p_ushort) -> cython.void:
-        self.text, self.encoded, self.owners = text, encoded, owners
 
-    @native
-    def restore(self, number: cython.int, text: Text, restored: cython.p_uint) -> cython.int:
-        """Writes the text with the misreading undone and one U+FFFD for each gap, and returns its length."""
-        encoded = cython.declare(cython.uchar[ENCODED])
-        owners = cython.declare(cython.ushort[ENCODED])
-        places = cython.declare(cython.ushort[ENCODED])
-        undone = cython.declare(cython.uint[ENCODED])
-        self.begin(text, encoded, owners)
-        self.encode_back(read_in[number % MISREADING_COUNT], 1 + number // MISREADING_COUNT)
-        length: cython.int = 0
-        at: cython.int
-        for at in range(self.decode_again(written_in[number % MISREADING_COUNT], undone, places)):
-            is_gap: cython.bint = BAD <= undone[at] <= SURROGATE
-            if length < TEXT - 1 and not (is_gap and length and restored[length - 1] == REPLACEMENT):
-                restored[length] = REPLACEMENT if is_gap else undone[at]
-                length += 1
-            # The word à loses its own space when the two are collapsed into one.
-            end: cython.int = owners[places[at + 1]]
-            if undone[at] == 0xE0 and text.chars[end - 1] == ord(" ") and length < TEXT - 1:
-                restored[length] = ord(" ")
-                length += end == text.count or text.chars[end] != ord(" ")
-        return length
+@native
+@cython.inline
+def reader_of(channel: cython.int) -> cython.int:
+    return channel >> 8 & 0xFF
 
-    @native
-    def encode_back(self, read: cython.int, lost_width: cython.int) -> cython.bint:
-        """Decoders differ in how many bytes one U+FFFD swallows, hence `lost_width`."""
-        out: cython.p_uchar = self.encoded
-        raw: cython.p_const_uchar = self.text.raw
-        starts: cython.p_const_ushort = self.text.starts
-        size: cython.int = 0
-        has_codes: cython.bint = False
-        at: cython.int
-        place: cython.int
-        for at in range(self.text.count):
-            point: cython.uint = self.text.chars[at]
-            code: cython.uint = point if point < 0x80 else self.model.codes.get(read << 24 | point)
-            width: cython.int = 1 + (code > 0xFF)
-            has_codes |= code >= 0x80
-            if read == UTF8 and 0x80 <= point < 0x800:
-                width = write_utf8(point, out + size)
-                has_codes = True
-            elif raw and read == self.text.encoding and (point == BAD or (read == UTF8 and self.lies_among_bad(at))):
-                has_codes = True
-                width = starts[at + 1] - starts[at]
-                for place in range(width):
-                    out[size + place] = raw[starts[at] + place]
-            elif point == REPLACEMENT and read != UTF8:
-                width = lost_width
-                out[size] = out[size + 1] = LOST_BYTE
-            else:
-                out[size] = code >> 8
-                out[size + width - 1] = code & 0xFF if code else FOREIGN_BYTE
-            for place in range(width):
-                self.owners[size + place] = at
-            size += width
-        self.owners[size] = self.text.count
-        self.size, self.was_single_byte = size, read >= FIRST_SINGLE_BYTE
-        return has_codes
 
-    @native
-    def lies_among_bad(self, at: cython.int) -> cython.bint:
-        """Then it is likely other bytes that are valid UTF-8 by accident."""
-        if at == 0 or at + 1 == self.text.count or self.text.chars[at] == REPLACEMENT:
-            return False
-        return (self.text.chars[at - 1] == BAD or self.text.chars[max(at - 2, 0)] == BAD) and (
-            self.text.chars[at + 1] == BAD or self.text.chars[min(at + 2, self.text.count - 1)] == BAD
-        )
+@native
+@cython.inline
+def can_encode(model: Model, read: cython.int, point: cython.uint) -> cython.bint:
+    if point < 0x80 or point == REPLACEMENT or point == BAD or is_wide(read):
+        return True
+    return point < 0x800 if read == UTF8 else model.codes.get(read << 24 | point) != 0
 
-    @native
-    def swap_spaces(self, undone: cython.p_const_uint, places: cython.p_const_ushort, count: cython.int) -> cython.bint:
-        """The byte A0 reads as a no-break space, which editors make a plain one. Beside other UTF-8, it is put back."""
-        has_utf8: cython.bint = False
-        swapped: cython.bint = False
-        at: cython.int
-        for at in range(count):
-            has_utf8 |= undone[at] >= 0x80 and not BAD <= undone[at] <= SURROGATE
-        for at in range(count - 1 if has_utf8 else 0):
-            if undone[at] == BAD and self.encoded[places[at]] >= 0xC2 and undone[at + 1] == ord(" "):
-                self.encoded[places[at + 1]] = 0xA0
-                swapped = True
-        return swapped
 
-    @native
-    def decode_again(self, written: cython.int, undone: cython.p_uint, places: cython.p_ushort) -> cython.int:
-        """Decodes the bytes. A character that lost a byte, to U+FFFD or in UTF-8 to `?`, becomes a GAP."""
-        mode: cython.uchar = 0
-        at: cython.int
-        count: cython.int = decode_run(
-            self.model, written, self.encoded, self.size, self.size, cython.address(mode), undone, places
-        )
-        if written == UTF8 and self.was_single_byte and self.swap_spaces(undone, places, count):
-            count = decode_run(
-                self.model, written, self.encoded, self.size, self.size, cython.address(mode), undone, places
-            )
-            for at in range(self.size):  # the same bytes serve the next misreading
-                if self.text.chars[self.owners[at]] == ord(" "):
-                    self.encoded[at] = ord(" ")
-        orphans: cython.int = 0  # continuation bytes that may still belong to the last gap
-        for at in range(count):
-            lead: cython.uchar = self.encoded[places[at]]
-            if self.is_lost(places[at]) or self.is_lost(places[at + 1] - 1):
-                undone[at], orphans = GAP, 3
-            elif written == UTF8 and undone[at] == BAD and lead >= 0xC2 and at + 1 < count:
-                if undone[at + 1] == ord("?"):
-                    undone[at] = undone[at + 1] = GAP
-                elif self.is_lost(places[at + 1]):
-                    undone[at] = GAP
-                orphans = 2 * (undone[at] == GAP)
-            elif written == UTF8 and undone[at] == BAD and lead < 0xC0 and orphans:
-                undone[at] = GAP
-                orphans -= 1
-            elif undone[at] != GAP:
-                orphans = 0
-        return count
+@native
+def encode_back(model: Model, channel: cython.int, text: Text, encoded: cython.pointer[Encoded]) -> cython.void:
+    read: cython.int = reader_of(channel)
+    is_shifted: cython.bint = read == writer_of(channel)
+    out: cython.p_uchar = encoded.data
+    size: cython.int = 0
+    at: cython.int
+    place: cython.int
+    for at in range(text.count):
+        point: cython.uint = text.chars[at]
+        start: cython.int = size
+        if is_shifted and point >= 0x80 and (at == 0 or text.chars[at - 1] < 0x80):
+            out[size] = LOST_BYTE
+            size += 1
+        if is_wide(read):
+            size += write_utf16(point, read == UTF16LE, out + size)
+        elif point < 0x80 or (read == UTF8 and point < 0x800):
+            size += write_utf8(point, out + size)
+        elif text.raw and read == text.encoding and (point == BAD or (read == UTF8 and lies_among_bad(text, at))):
+            for place in range(text.starts[at], min(text.starts[at + 1], text.starts[at] + 3)):
+                out[size] = text.raw[place]
+                size += 1
+        elif point == REPLACEMENT and read != UTF8:
+            out[size] = out[size + 1] = LOST_BYTE
+            size += channel >> 16
+        else:
+            code: cython.uint = model.codes.get(read << 24 | point)
+            out[size] = code >> 8
+            size += code > 0xFF
+            out[size] = code & 0xFF if code else FOREIGN_BYTE
+            size += 1
+        for place in range(start, size):
+            encoded.owners[place] = at
+    encoded.owners[size], encoded.size = text.count, size
 
-    @native
-    @cython.inline
-    def is_lost(self, place: cython.int) -> cython.bint:
-        return self.encoded[place] == LOST_BYTE and self.text.chars[self.owners[place]] == REPLACEMENT
+
+@native
+@cython.inline
+def write_utf16(point: cython.uint, high: cython.int, out: cython.p_uchar) -> cython.int:
+    if point > 0xFFFF:
+        return write_utf16(0xD7C0 + (point >> 10), high, out) + write_utf16(0xDC00 | point & 0x3FF, high, out + 2)
+    point = LOST_BYTE * 0x101 if point == REPLACEMENT else point
+    out[high], out[1 - high] = point >> 8, point & 0xFF
+    return 2
+
+
+@native
+def lies_among_bad(text: Text, at: cython.int) -> cython.bint:
+    """Then it is likely other bytes that are valid UTF-8 by accident."""
+    if at == 0 or at + 1 == text.count or text.chars[at] == REPLACEMENT:
+        return False
+    return (text.chars[at - 1] == BAD or text.chars[max(at - 2, 0)] == BAD) and (
+        text.chars[at + 1] == BAD or text.chars[min(at + 2, text.count - 1)] == BAD
+    )
+
+
+@native
+def undo_channel(
+    model: Model, channel: cython.int, text: Text, encoded: cython.pointer[Encoded], undone: cython.pointer[Undone]
+) -> cython.void:
+    """A character that lost a byte becomes a GAP, and one that the channel can't have made becomes BAD."""
+    written: cython.int = writer_of(channel)
+    is_bytewise: cython.bint = written == UTF8 and reader_of(channel) >= FIRST_SINGLE_BYTE
+    encode_back(model, channel, text, encoded)
+    if is_bytewise:
+        restore_spaces(model, encoded)
+    mode: cython.uchar = 0
+    undone.count = decode_run(
+        model, written, encoded.data, encoded.size, encoded.size, cython.address(mode), undone.chars, undone.places
+    )
+    chars: cython.p_uint = undone.chars
+    orphans: cython.int = 0  # continuation bytes that may still belong to the last gap
+    at: cython.int
+    for at in range(undone.count):
+        lead: cython.uchar = encoded.data[undone.places[at]]
+        is_broken: cython.bint = written == UTF8 and chars[at] == BAD
+        if is_lost(channel, text, encoded, undone.places[at]) or is_lost(channel, text, encoded, undone.places[at + 1] - 1):
+            chars[at], orphans = GAP, 3
+        elif is_broken and 0xC2 <= lead <= 0xF4 and at + 1 < undone.count:
+            # Code pages lack a few bytes, which programs drop or turn to question marks.
+            if chars[at + 1] == ord("?"):
+                chars[at] = chars[at + 1] = GAP
+            elif is_lost(channel, text, encoded, undone.places[at + 1]) or (is_bytewise and is_amid_utf8(chars, at)):
+                chars[at] = GAP
+            orphans = 2 * (chars[at] == GAP)
+        elif is_broken and lead < 0xC0 and orphans:
+            chars[at] = GAP
+            orphans -= 1
+        elif chars[at] != GAP:
+            orphans = 0
+            if chars[at] == FOREIGN_BYTE or chars[at] == ASTRAL_HAN or chars[at] == SURROGATE:
+                chars[at] = BAD
+
+
+@native
+@cython.inline
+def is_amid_utf8(chars: cython.p_const_uint, at: cython.int) -> cython.bint:
+    return (at > 0 and chars[at - 1] >= 0x370 and chars[at - 1] != BAD) or (
+        chars[at + 1] >= 0x370 and not is_undecodable(chars[at + 1]) and chars[at + 1] != CUT
+    )
+
+
+@native
+@cython.inline
+def is_lost(channel: cython.int, text: Text, encoded: cython.pointer[Encoded], place: cython.int) -> cython.bint:
+    if encoded.data[place] != LOST_BYTE:
+        return False
+    owner: cython.int = encoded.owners[place]
+    starts_shift: cython.bint = writer_of(channel) == reader_of(channel) and (owner == 0 or text.chars[owner - 1] < 0x80)
+    return text.chars[owner] == REPLACEMENT or (starts_shift and (place == 0 or encoded.owners[place - 1] != owner))
+
+
+@native
+def restore_spaces(model: Model, encoded: cython.pointer[Encoded]) -> cython.void:
+    """Latin-1 reads the bytes A0 and 85 as white space, which programs tidy. Beside other UTF-8, they are put back."""
+    data: cython.p_uchar = encoded.data
+    has_utf8: cython.bint = False
+    at: cython.int
+    for at in range(encoded.size - 1):
+        has_utf8 |= (data[at] >= 0xC2) & (data[at + 1] & 0xC0 == 0x80)
+    for at in range(encoded.size - 1 if has_utf8 else 0):
+        width: cython.int = 2 if 0xC2 <= data[at] < 0xE0 else 3 if data[at] >> 4 == 0xE else 0
+        if not width or at + width > encoded.size:
+            continue
+        space: cython.int = at + 1 if data[at + 1] == ord(" ") else at + width - 1
+        other: cython.int = 2 * at + width - space
+        if data[space] == ord(" ") and (other == space or data[other] & 0xC0 == 0x80):
+            data[space] = 0x85
+            as_next_line: cython.int = model.rarity[slot_of(utf8_point(data + at, width))]
+            data[space] = 0xA0
+            if as_next_line < model.rarity[slot_of(utf8_point(data + at, width))]:
+                data[space] = 0x85
+
+
+@native
+@cython.inline
+def utf8_point(data: cython.p_const_uchar, width: cython.int) -> cython.uint:
+    point: cython.uint = (data[0] & 0x7F >> width) << 6 | data[1] & 0x3F
+    return point << 6 | data[2] & 0x3F if width == 3 else point
+
+
+@native
+def restore(model: Model, channel: cython.int, text: Text, restored: cython.p_uint) -> cython.int:
+    """Writes at most ENCODED characters: the text with the channel undone, and one U+FFFD for each gap."""
+    encoded = cython.declare(Encoded)
+    undone = cython.declare(Undone)
+    undo_channel(model, channel, text, cython.address(encoded), cython.address(undone))
+    length: cython.int = 0
+    at: cython.int
+    for at in range(undone.count):
+        is_gap: cython.bint = BAD <= undone.chars[at] <= SURROGATE
+        if not (is_gap and length and restored[length - 1] == REPLACEMENT):
+            restored[length] = REPLACEMENT if is_gap else undone.chars[at]
+            length += 1
+        last: cython.int = encoded.owners[undone.places[at + 1] - 1]
+        took_space: cython.bint = undone.chars[at] >= 0x80 and text.chars[last] == ord(" ")
+        if took_space and at + 1 < undone.count and needs_space(model, cython.address(undone), at + 1):
+            restored[length] = ord(" ")
+            length += 1
+    return length
+
+
+@native
+def needs_space(model: Model, undone: cython.pointer[Undone], at: cython.int) -> cython.bint:
+    """Whether the space that stood for a byte was also one of its own, as when `à la` had the two collapsed."""
+    words = cython.declare(cython.uint[8 * NEIGHBOURS + 1])
+    costs = cython.declare(cython.short[8 * NEIGHBOURS + 1])
+    if undone.chars[at] <= ord(" "):
+        return False
+    first: cython.int = max(at - 4 * NEIGHBOURS, 0)
+    last: cython.int = min(at + 4 * NEIGHBOURS, undone.count)
+    saving: cython.int = 0
+    spaces: cython.int
+    place: cython.int
+    for spaces in range(2):
+        words[at - first] = ord(" ")
+        for place in range(first, last):
+            words[place - first + spaces * (place >= at)] = undone.chars[place]
+        sound_costs(model, words, last - first + spaces, UTF8, WEB_LANE, costs)
+        for place in range(last - first + spaces):
+            saving += -costs[place] if spaces else costs[place]
+    return saving > 0

@@ -44,6 +44,13 @@ def add_cjk_costs(model: Model, before: cython.uint, slot: cython.uint, lanes: c
 
 
 @native
+@cython.inline
+def letter_row(model: Model, before: cython.uint, slot: cython.uint) -> cython.p_const_uchar:
+    """What this pair adds in each alphabetic lane."""
+    return model.letter_rows + model.letter_pairs[model.letter[before] * LETTERS + model.letter[slot]] * LANES
+
+
+@native
 def add_slice_costs(
     model: Model, before: cython.uint, text: cython.p_const_uint, count: cython.int, lanes: cython.p_sint
 ) -> cython.void:
@@ -61,9 +68,8 @@ def add_slice_costs(
         slot: cython.uint = slot_of(text[at])
         add_cjk_costs(model, before, slot, columns)
         add_class_costs(model, before, slot, CJK_LANES, COLUMNS, columns)
-        pair: cython.uint = model.letter[before] * LETTERS + model.letter[slot]
-        if pair:
-            row: cython.p_const_uchar = model.letter_rows + model.letter_pairs[pair] * LANES
+        if model.letter[before] | model.letter[slot]:
+            row: cython.p_const_uchar = letter_row(model, before, slot)
             for lane in range(LANES):
                 letters[lane] += row[lane]
         before = slot

@@ -5,7 +5,7 @@ from typing import Final
 import cython
 from cython.cimports.libc.string import memcpy
 
-from hanenc_core.registry import ENCODINGS, NUMBERS, SINGLE_BYTE_READERS, STAGES, Scheme
+from hanenc_core.registry import ENCODINGS, NUMBERS, STAGES, Scheme
 from hanenc_core.scan.layout import (
     ASTRAL,
     ASTRAL_HAN,
@@ -17,6 +17,7 @@ from hanenc_core.scan.layout import (
     ENCODING_COUNT,
     FIRST_SINGLE_BYTE,
     FOUR_BYTE_CODES,
+    GARBAGE_LANES,
     LANES,
     LEADS,
     LETTERS,
@@ -73,8 +74,9 @@ class Model:
     # Garbling.
     rarity: cython.p_const_uchar
     oddity: cython.p_const_schar
-    utf8_roles: cython.p_const_uint
-    role_bits = cython.declare(cython.ushort[ENCODING_COUNT])  # the bit that stands for a single-byte reader there
+    odd_steps: cython.p_const_uchar
+    garbage_transition: cython.p_const_uchar
+    garbage_within: cython.p_const_uchar
     codes: HashTable
 
     def __init__(self, identity: str, tables: dict[str, bytes]) -> None:
@@ -95,9 +97,9 @@ class Model:
         self.references.add(tables["references"], 0, 0, 0)
         self.rarity = self.table(tables, "rarity", SLOTS)
         self.oddity = cython.cast(cython.p_const_schar, self.table(tables, "oddity", SLOTS))
-        self.utf8_roles = cython.cast(cython.p_const_uint, self.table(tables, "utf8_roles", 4 * SLOTS))
-        for bit, name in enumerate(SINGLE_BYTE_READERS):
-            self.role_bits[NUMBERS[name]] = 1 << bit
+        self.odd_steps = self.table(tables, "odd_steps", CLASSES * CLASSES)
+        self.garbage_transition = self.table(tables, "garbage_transition", CLASSES * CLASSES * GARBAGE_LANES)
+        self.garbage_within = self.table(tables, "garbage_within", SLOTS * GARBAGE_LANES)
 
     @cython.cfunc
     def load_costs(self, tables: dict[str, bytes]) -> None:

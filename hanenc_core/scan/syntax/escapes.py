@@ -81,8 +81,12 @@ def escaped_unit(data: cython.p_const_uchar, left: cython.int) -> cython.int:
 @native
 def json_escape(data: cython.p_const_uchar, left: cython.int) -> cython.uint:
     unit: cython.int = escaped_unit(data, left)
-    if unit < 0:  # which ASCII character it stands for makes no difference here
-        return step(ord(" "), 2) if left > 1 and data[1] in b"\\/bfnrt" else 0
+    at: cython.int
+    for at in range(8 if unit < 0 and left > 1 else 0):
+        if data[1] == cython.cast(cython.p_const_uchar, b'"\\/bfnrt')[at]:
+            return step(cython.cast(cython.p_const_uchar, b'"\\/\b\f\n\r\t')[at], 2)
+    if unit < 0:
+        return 0
     if not is_surrogate(unit):
         return step(unit, UNICODE_ESCAPE)
     second: cython.int = escaped_unit(data + UNICODE_ESCAPE, left - UNICODE_ESCAPE)
@@ -118,9 +122,9 @@ def unescape(
     starts: cython.p_ushort,
     count: cython.int,
 ) -> cython.int:
-    """Makes one character of each escape of a non-ASCII one, in place, and returns the new count.
+    """Makes one character of each escape, in place, and returns the new count.
 
-    The others are syntax as much as text, so they stay as they are spelt.
+    References to ASCII stay as they are spelt, since no misreading changes them.
     """
     kept: cython.int = 0
     literal_until: cython.int = 0
@@ -130,7 +134,7 @@ def unescape(
         if text[at] == escape and at >= literal_until:
             taken = escaped_char(model, raw + starts[at], starts[count] - starts[at])
             literal_until = at + (taken >> 24)
-        is_escaped: cython.bint = taken & NO_CHAR >= 0x80
+        is_escaped: cython.bint = taken & NO_CHAR >= 0x80 or (taken != 0 and escape == ord("\\"))
         text[kept], starts[kept] = taken & NO_CHAR if is_escaped else text[at], starts[at]
         kept += 1
         at += taken >> 24 if is_escaped else 1

@@ -1,0 +1,73 @@
+"""Learns the lanes of garbage, by pushing the corpus through channels."""
+
+import math
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from random import Random
+
+import numpy as np
+
+from hanenc_core.builder import channels, steps
+from hanenc_core.builder.assumptions import BLIND_STAYING, LINES_PER_LANE
+from hanenc_core.builder.classes import Case, class_table, classes_in, member_shares, script_table, slots_of, unseen_weights, within_classes
+from hanenc_core.builder.costs import Array, normalised, to_costs
+from hanenc_core.builder.priors import LANGUAGE_IN_LANE
+from hanenc_core.builder.search import Parameters
+from hanenc_core.builder.styles import ornament
+from hanenc_core.registry import BY_NAME
+from hanenc_core.scan.layout import CLASSES, GARBAGE_LANES, HAN, ORNAMENT_LANE, SLOTS
+
+Fault = Callable[[str, str], str]
+"""Takes a line and its language."""
+
+
+def garbage_tables(lines: Mapping[str, Sequence[str]], anywhere: Array, smoothing: Parameters) -> dict[str, bytes]:
+    """`lines` are by language, and `anywhere` is each character's share of sound text."""
+    random = Random(0)
+    languages = [language for language in LANGUAGE_IN_LANE.values() if lines.get(language.code)]
+    weights = [math.sqrt(language.share) for language in languages]
+    chances, within = np.zeros((GARBAGE_LANES, CLASSES, CLASSES)), np.zeros((GARBAGE_LANES, SLOTS))
+    unseen = normalised(unseen_weights()) + normalised(anywhere)
+    faults = list(_faults(random))
+    faults.insert(ORNAMENT_LANE, lambda line, language: ornament(random))
+    for lane, fault in enumerate(faults):
+        drawn = [language.code for language in random.choices(languages, weights, k=LINES_PER_LANE)]
+        text = "\n".join(fault(random.choice(lines[code])[:80], code) for code in drawn)
+        # The scan counts only the steps that have a character beyond ASCII.
+        text = re.sub(r"(?<=[\0-\x7f]{4})[\0-\x7f]+(?=[\0-\x7f])", "", text)
+        chances[lane] = steps.smoothed(steps.steps_in([text]), smoothing)
+        within[lane] = within_classes(normalised(np.bincount(slots_of(text), minlength=SLOTS)) + unseen / 100)
+    chances[len(faults)], within[len(faults)] = _blind(anywhere)
+    return {
+        "garbage_transition": to_costs(chances).transpose(1, 2, 0).tobytes(),
+        "garbage_within": to_costs(within * member_shares()).T.tobytes(),
+    }
+
+
+def _faults(random: Random) -> Iterator[Fault]:
+    def read_as(read: str, has_utf8: bool, has_legacy: bool) -> Fault:
+        def fault(line: str, language: str) -> str:
+            writers = ["UTF-8"] * has_utf8 + channels.legacy_writers(language) * has_legacy
+            written = random.choice(writers or [read])
+            if written == read and not BY_NAME[read].leads:
+                return ""
+            garbled = channels.misread(line, written, read, random)
+            return garbled if set(garbled) - set(line) - set(line.swapcase()) else ""
+
+        return fault
+
+    for read in channels.READERS:
+        yield read_as(read, read not in channels.COMMON_READERS, True)
+    for read in channels.COMMON_READERS:
+        yield read_as(read, True, False)
+    yield lambda line, language: channels.in_a_private_font(line, random)
+    yield lambda line, language: channels.as_glyph_numbers(line, random)
+
+
+def _blind(anywhere: Array) -> tuple[Array, Array]:
+    """Characters drawn blindly from their script, for the channels that nobody listed."""
+    is_script = classes_in(*Case) | np.isin(np.arange(CLASSES), class_table()[script_table() >= HAN])
+    any_class = normalised(is_script + 0.1 + 8 * (np.arange(CLASSES) == class_table()[ord(" ")]))
+    staying = BLIND_STAYING * np.diag(is_script)
+    in_use = np.where(script_table() >= HAN, unseen_weights(), np.minimum(anywhere, 1e-4))
+    return staying + (1 - staying.sum(axis=1, keepdims=True)) * any_class, within_classes(in_use)

@@ -1,0 +1,346 @@
+"""Names the channel that made a stretch of garbage.
+
+Each reader that has the stretch's characters gives bytes, and the ranking of encodings says who may have written those.
+A channel wins if the text that it restores is likelier than the stretch is as sound text, as garbage of no known
+cause, and as what any other channel restores.
+"""
+
+from typing import Any, Final
+
+import cython
+
+from hanenc_core.scan.bytes.decoding import Text, part_of
+from hanenc_core.scan.bytes.schemes import is_wide, scheme_of
+from hanenc_core.scan.encoding.cheap_tests import Scores, fingerprint_of
+from hanenc_core.scan.encoding.ranking import Ranking
+from hanenc_core.scan.garbling.noticing import Stretch
+from hanenc_core.scan.garbling.recoding import (
+    ENCODED,
+    NO_CHANNEL,
+    Encoded,
+    Undone,
+    can_encode,
+    channel_of,
+    encode_back,
+    reader_of,
+    undo_channel,
+    writer_of,
+)
+from hanenc_core.scan.garbling.stories import Stories, sound_costs
+from hanenc_core.scan.hand_set import (
+    CAUSE,
+    CLEARLY,
+    CONTEXT,
+    CONVINCING,
+    EDGE_AT_ASCII,
+    EDGE_IN_RUN,
+    KNOWN_CAUSE,
+    LEGACY_WRITER,
+    LOST_CHARACTER,
+    READER_ONLY,
+    SAMPLE,
+    SURE,
+)
+from hanenc_core.scan.layout import (
+    BAD,
+    BINARY,
+    CUT,
+    DOUBLE_BYTE_SCHEME,
+    ENCODING_COUNT,
+    FIRST_SINGLE_BYTE,
+    HZ,
+    NEVER,
+    PASSAGE,
+    REPLACEMENT,
+    SEVEN_BIT_SCHEME,
+    UTF8,
+    UTF32_SCHEME,
+    WEB_LANE,
+)
+from hanenc_core.scan.model.tables import Model
+from hanenc_core.scan.native import native, native_class
+
+MOST_CAUSES: Final = 4
+
+# One line of a passage. Its characters before `done` are dealt with.
+Line: Any = cython.struct(text=Text, stories=cython.pointer[Stories], done=cython.int, is_cut=cython.bint)
+# The characters from `first` to `last` came through `channel`. `surplus` is the log-odds of that against sound text.
+Match: Any = cython.struct(
+    channel=cython.int,
+    first=cython.int,
+    last=cython.int,
+    surplus=cython.int,
+    gain=cython.int,  # the same, counting repeats too
+    fingerprint=cython.uint,
+    is_safe=cython.bint,  # what it restores is likely in itself, and clearly ahead of anything else
+)
+
+
+@native
+@cython.inline
+def no_match() -> Match:
+    return Match(NO_CHANNEL, 0, 0, -NEVER, -NEVER, 0, False)
+
+
+@native_class
+class Namer:
+    model: Model
+    ranking: Ranking
+    causes = cython.declare(cython.sint[MOST_CAUSES])  # the channels that the document is sure to have been through
+    cause_count: cython.int
+
+    @cython.cfunc
+    def begin(self, model: Model, ranking: Ranking) -> None:
+        self.model, self.ranking = model, ranking
+
+    @native
+    def knows(self, channel: cython.int) -> cython.bint:
+        at: cython.int
+        for at in range(min(self.cause_count, MOST_CAUSES)):
+            if self.causes[at] == channel:
+                return True
+        return False
+
+    @native
+    def remember(self, channel: cython.int) -> cython.void:
+        if not self.knows(channel):
+            self.causes[self.cause_count % MOST_CAUSES] = channel
+            self.cause_count += 1
+
+    @native
+    def by_known_causes(self, line: cython.pointer[Line], stretch: Stretch) -> Match:
+        best: Match = no_match()
+        at: cython.int
+        for at in range(min(self.cause_count, MOST_CAUSES)):
+            found: Match = self.try_channel(self.causes[at], line, stretch, line.text.count)
+            best = found if found.is_safe and found.gain > best.gain else best
+        return best
+
+    @native
+    def by_any_cause(self, line: cython.pointer[Line], stretch: Stretch) -> Match:
+        """Channels compete on a sample, and the winner is then given the whole stretch."""
+        channels = cython.declare(cython.sint[5 * ENCODING_COUNT])
+        end: cython.int = min(stretch.first + SAMPLE, line.text.count)
+        best: Match = no_match()
+        second: cython.int = -NEVER
+        at: cython.int
+        for at in range(self.list_channels(line, stretch.first, min(stretch.last, end), channels)):
+            found: Match = self.try_channel(channels[at], line, stretch, end)
+            if found.fingerprint != best.fingerprint:
+                second = max(second, min(found.gain, best.gain))
+            best = found if found.gain > best.gain else best
+        is_clear: cython.bint = best.gain - second >= CLEARLY
+        if best.channel != NO_CHANNEL and end < min(stretch.last + CONTEXT, line.text.count):
+            best = self.try_channel(best.channel, line, stretch, line.text.count)
+        best.is_safe &= is_clear
+        return best
+
+    @native
+    def list_channels(
+        self, line: cython.pointer[Line], first: cython.int, last: cython.int, channels: cython.p_sint
+    ) -> cython.int:
+        encoded = cython.declare(Encoded)
+        fingerprints = cython.declare(cython.uint[ENCODING_COUNT])
+        chars: cython.p_const_uint = line.text.chars
+        # A word of single bytes is taken whole, so that a double-byte writer starts in step.
+        while first > line.done and last - first < 2 * SAMPLE and ord("?") < chars[first - 1] < 0x2E80:
+            first -= 1
+        while last < line.text.count and last - first < 2 * SAMPLE and ord("?") < chars[last] < 0x2E80:
+            last += 1
+        sample: Text = part_of(line.text, first, last)
+        replaced: cython.bint = False
+        at: cython.int
+        for at in range(first, last):
+            replaced |= chars[at] == REPLACEMENT
+        count: cython.int = 0
+        read: cython.int
+        for read in range(ENCODING_COUNT):
+            fingerprints[read] = 0
+            if not self.may_have_read(read, sample):
+                continue
+            encode_back(self.model, channel_of(UTF8 if read != UTF8 else BINARY, read, 1), sample, cython.address(encoded))
+            for at in range(encoded.size):
+                fingerprints[read] = fingerprints[read] * 31 + encoded.data[at]
+            at = 0
+            while fingerprints[at] != fingerprints[read]:
+                at += 1
+            if at < read:
+                continue  # a commoner reader gave the same bytes
+            if read != UTF8:
+                channels[count] = channel_of(UTF8, read, 1)
+                count += 1
+            if scheme_of[read] == DOUBLE_BYTE_SCHEME:
+                channels[count], channels[count + 1] = channel_of(read, read, 1), channel_of(UTF8, read, 2)
+                count += 1 + replaced
+            count += self.list_writers(read, cython.address(encoded), channels + count)
+        return count
+
+    @native
+    def may_have_read(self, read: cython.int, sample: Text) -> cython.bint:
+        if scheme_of[read] == SEVEN_BIT_SCHEME or scheme_of[read] == UTF32_SCHEME or read == BINARY:
+            return False
+        high: cython.int = 0
+        foreign: cython.int = 0
+        bad: cython.int = 0
+        wide: cython.int = 0
+        at: cython.int
+        for at in range(sample.count):
+            point: cython.uint = sample.chars[at]
+            high += point >= 0x80 and point != REPLACEMENT
+            bad += point == BAD
+            wide += point >= 0x2000
+            foreign += not can_encode(self.model, read, point)
+            if foreign > 2 + high // 4:
+                return False
+        if is_wide(read) or (bad and read != sample.encoding):
+            return not bad and 4 * wide > 3 * sample.count
+        return 4 * foreign <= high and high > 0 and (read != UTF8 or bad > 0)
+
+    @native
+    def list_writers(self, read: cython.int, encoded: cython.pointer[Encoded], channels: cython.p_sint) -> cython.int:
+        """The likeliest legacy writer, and the next that gives another text."""
+        scores = cython.declare(Scores[ENCODING_COUNT])
+        self.ranking.reset(is_wide(read))
+        self.ranking.set_prior(read, NEVER)
+        self.ranking.set_prior(BINARY, NEVER)
+        self.ranking.set_prior(HZ, NEVER)
+        size: cython.int = min(encoded.size, PASSAGE)
+        self.ranking.weigh(encoded.data, size, size, CONVINCING, scores)
+        count: cython.int = 0
+        written: cython.int = self.ranking.leader()
+        while count < 2 and written != UTF8 and self.ranking.totals[written] < CONVINCING:
+            channels[count] = channel_of(written, read, 1)
+            count += 1
+            self.ranking.drop_alike(written)
+            written = self.ranking.leader()
+        return count
+
+    @native
+    def price_of(self, channel: cython.int) -> cython.int:
+        """A document pays for a cause once."""
+        if self.knows(channel):
+            return KNOWN_CAUSE
+        read: cython.int = self.model.prior[reader_of(channel)]
+        price: cython.int = CAUSE + self.model.prior[writer_of(channel)] + (READER_ONLY if read == NEVER else read)
+        return price if writer_of(channel) == UTF8 else price + LEGACY_WRITER
+
+    @native
+    def try_channel(self, channel: cython.int, line: cython.pointer[Line], stretch: Stretch, limit: cython.int) -> Match:
+        """Finds the range of greatest gain around the stretch in one pass, by keeping the cheapest start so far."""
+        encoded = cython.declare(Encoded)
+        undone = cython.declare(Undone)
+        costs = cython.declare(cython.short[ENCODED])
+        start: cython.int = max(stretch.first - CONTEXT, line.done)
+        while start > line.done and ord("?") < line.text.chars[start - 1] < 0x2E80:
+            start -= 1
+        end: cython.int = min(stretch.last + CONTEXT, limit)
+        undo_channel(self.model, channel, part_of(line.text, start, end), cython.address(encoded), cython.address(undone))
+        if not has_text(cython.address(undone), is_wide(reader_of(channel))):
+            return no_match()
+        sound_costs(self.model, undone.chars, undone.count, writer_of(channel), WEB_LANE, costs)
+        is_shifted: cython.bint = writer_of(channel) == reader_of(channel)
+        is_open: cython.bint = end < line.text.count or line.is_cut
+        gain: cython.int = 0
+        summed: cython.int = start
+        floor: cython.int = NEVER
+        floor_at: cython.int = 0
+        best: cython.int = -NEVER // 2
+        first: cython.int = 0
+        last: cython.int = 0
+        at: cython.int
+        for at in range(undone.count + 1):
+            owner: cython.int = start + encoded.owners[undone.places[at]]
+            while summed < owner:
+                gain += line.stories.sound[summed]
+                summed += 1
+            is_between: cython.bint = at == 0 or owner != start + encoded.owners[undone.places[at] - 1]
+            if is_between or is_shifted:
+                if gain - floor > best:
+                    is_free: cython.bint = is_open and owner + 3 >= end
+                    edge: cython.int = 0 if is_free else edge_cost(line, owner, 1, undone.chars[at] if at < undone.count else 0)
+                    if gain - edge - floor > best:
+                        best, first, last = gain - edge - floor, floor_at, at
+                if gain < floor and at < undone.count:
+                    edge = edge_cost(line, owner - 1, -1, undone.chars[at - 1] if at else 0)
+                    if gain + edge < floor:
+                        floor, floor_at = gain + edge, at
+            if at < undone.count:
+                gain -= LOST_CHARACTER // 2 if undone.chars[at] == REPLACEMENT else costs[at]
+                floor = NEVER if undone.chars[at] == BAD or undone.chars[at] == CUT else floor
+        if last <= first or best <= 0:
+            return no_match()
+        found: Match = Match(channel, start + encoded.owners[undone.places[first]], 0, 0, best, 0, False)
+        found.last = start + encoded.owners[undone.places[last] - 1] + 1
+        for at in range(first, last):
+            found.fingerprint += fingerprint_of(undone.chars[at])
+        return self.weighed(found, line, Stretch(stretch.first, min(stretch.last, end), 0))
+
+    @native
+    def weighed(self, found: Match, line: cython.pointer[Line], stretch: Stretch) -> Match:
+        chars: cython.p_const_uint = line.text.chars
+        written: cython.int = writer_of(found.channel)
+        # ASCII at the ends is the same either way, unless it may be a trail byte or stand for a lost one.
+        while found.first < found.last and chars[found.first] < 0x80 and not is_wide(reader_of(found.channel)):
+            found.first += 1
+        while found.last - 2 >= found.first and (chars[found.last - 1] | chars[found.last - 2]) < 0x80:
+            if chars[found.last - 1] == ord("?") or is_wide(reader_of(found.channel)) or found.last - found.first < 8:
+                break
+            if found.last - 6 >= found.first and (chars[found.last - 3] | chars[found.last - 4] | chars[found.last - 5] | chars[found.last - 6]) >= 0x80:
+                break
+            found.last -= 1
+        high: cython.int = 0
+        fresh: cython.int = 0
+        as_garbage: cython.int = 0
+        left_over: cython.int = 0
+        at: cython.int
+        for at in range(found.first, found.last):
+            high += chars[at] >= 0x80
+            fresh += (chars[at] >= 0x80) * line.stories.is_fresh[at]
+            as_garbage += line.stories.odds[at]
+        for at in range(stretch.first, stretch.last):
+            left_over += line.stories.odds[at] * (at < found.first or at >= found.last)
+        if not high or found.last <= stretch.first:
+            return no_match()
+        price: cython.int = self.price_of(found.channel)
+        found.surplus = found.gain * fresh // high - price
+        found.gain -= price
+        is_known: cython.bint = self.knows(found.channel)
+        # Valid UTF-8 is no accident, however unlikely its characters.
+        is_likely: cython.bint = written == UTF8 or found.gain > as_garbage - (0 if is_known else SURE)
+        found.is_safe = (is_likely or is_known and found.gain + CONVINCING > as_garbage) and (is_known or left_over < max(as_garbage // 2, SURE))
+        return found
+
+
+@native
+def has_text(undone: cython.pointer[Undone], may_be_ascii: cython.bint) -> cython.bint:
+    """Whether undoing gave more characters than bad bytes, among those that stand together."""
+    run: cython.int = 0
+    bad: cython.int = 0
+    longest: cython.int = 0
+    at: cython.int
+    for at in range(undone.count):
+        bad += undone.chars[at] == BAD
+        run = 0 if undone.chars[at] == BAD else run + (undone.chars[at] >= 0x80 or may_be_ascii)
+        longest = max(longest, run)
+    return longest > min(bad // 8, 2)
+
+
+@native
+def edge_cost(line: cython.pointer[Line], at: cython.int, way: cython.int, undone: cython.uint) -> cython.int:
+    """What it costs to leave out the characters from `at` on, in that direction. The first would be undone as `undone`.
+
+    Where garbage goes on in mid-word, bytes were lost there, and what is restored beside them may be wrong.
+    """
+    has_more: cython.bint = False
+    is_adjacent: cython.bint = line.done <= at < line.text.count and line.text.chars[at] >= 0x80
+    odds: cython.int = 0
+    place: cython.int = at
+    while line.done <= place < line.text.count and (place - at) * way < CONTEXT // 2:
+        has_more |= line.text.chars[place] >= 0x80
+        odds += line.stories.odds[place]
+        place += way
+    if not has_more:
+        return 0
+    if undone < 0x80 and not is_adjacent:
+        return EDGE_AT_ASCII
+    return NEVER // 4 if odds > SURE else EDGE_IN_RUN

@@ -1,0 +1,138 @@
+"""Finds the stretches of a text that may be garbage. Sound text seldom gets past the first, cheap test."""
+
+from typing import Any, Final
+
+import cython
+
+from hanenc_core.scan.garbling.stories import Stories, compare_stories, evidence_at, is_hole
+from hanenc_core.scan.hand_set import CONTEXT, END_OF_GARBAGE, SURE, SUSPICIOUS, USUAL_LETTER, WORTH_NAMING
+from hanenc_core.scan.layout import CJK_LANES, CLASSES, COLUMNS, ENGLISH_LANE, LETTER, MARK, NEVER
+from hanenc_core.scan.model.scoring import letter_row
+from hanenc_core.scan.model.tables import Model, slot_of
+from hanenc_core.scan.native import native, native_class
+
+SOUND: Final = 0
+ODD: Final = 1
+DAMAGED: Final = 2
+
+# The characters from `first` to `last`, and the log-odds that they are garbage.
+Stretch: Any = cython.struct(first=cython.int, last=cython.int, evidence=cython.int)
+
+
+@native
+def next_stretch(stories: cython.pointer[Stories], at: cython.int, end: cython.int, least: cython.int) -> Stretch:
+    """The first with at least that evidence. If there is none, it is empty and stands at `end`."""
+    found: Stretch = Stretch(at, at, 0)
+    running: cython.int = 0
+    raw: cython.int = 0  # repeats add no evidence, but they do belong to the stretch
+    raw_peak: cython.int = 0
+    while at < end:
+        running += evidence_at(stories, at)
+        raw += stories.odds[at]
+        at += 1
+        if raw > raw_peak:
+            raw_peak, found.last, found.evidence = raw, at, max(running, found.evidence)
+        if raw <= 0 or raw < raw_peak - END_OF_GARBAGE:
+            if found.evidence >= least:
+                return found
+            found, running, raw, raw_peak = Stretch(at, at, 0), 0, 0, 0
+    return found if found.evidence >= least else Stretch(end, end, 0)
+
+
+@native
+@cython.inline
+def chain_credit(model: Model, before: cython.uint, slot: cython.uint) -> cython.int:
+    """Rare characters that form a word, as in 玻璃, are not odd. Repeats get no credit: filler is made of them."""
+    chain: cython.uint = model.chains.get(before << 16 | slot) if before != slot and model.script[before] >= MARK else 0
+    cost: cython.int = NEVER
+    lane: cython.int
+    for lane in range(CJK_LANES if chain else 0):
+        cost = min(cost, chain >> 8 * lane & 0xFF)
+    return max(model.rarity[slot] - cost, 0)
+
+
+@native_class
+class Noticer:
+    model: Model
+    lane: cython.int  # the language that the document has had so far
+    alphabet: cython.int  # the last such that was alphabetic
+    alarm: cython.int
+
+    @cython.cfunc
+    def begin(self, model: Model) -> None:
+        self.model, self.lane, self.alphabet, self.alarm = model, ENGLISH_LANE, ENGLISH_LANE, SUSPICIOUS
+
+    @native
+    def grow_wary(self) -> cython.void:
+        """Once a document has had a fault, it takes less to look for more."""
+        self.alarm = SUSPICIOUS // 2
+
+    @native
+    @cython.inline
+    def next_alarm(
+        self, text: cython.p_const_uint, at: cython.Py_ssize_t, count: cython.int, with_chains: cython.bint
+    ) -> cython.int:
+        """Where oddities first add up to an alarm; `count` if nowhere."""
+        oddity: cython.p_const_schar = self.model.oddity
+        steps: cython.p_const_uchar = self.model.odd_steps
+        classes: cython.p_const_uchar = self.model.char_class
+        alarm: cython.int = self.alarm
+        running: cython.int = 0
+        before: cython.uint = slot_of(text[at - 1]) if at else ord(" ")
+        while at < count:
+            slot: cython.uint = slot_of(text[at])
+            running += oddity[slot] + steps[classes[before] * CLASSES + classes[slot]]
+            if cython.cast(cython.uint, (before | slot) - 0x80) < 0x2000 - 0x80:
+                running += self.oddity_of_letters(before, slot)
+            if with_chains:
+                running -= chain_credit(self.model, before, slot)
+                running -= chain_credit(self.model, slot, slot_of(text[at + 1])) if at + 1 < count else 0
+            running &= ~(running >> 31)  # max(running, 0), without a branch that would be mispredicted
+            if running >= alarm:
+                break
+            before = slot
+            at += 1
+        return at
+
+    @native
+    @cython.inline
+    def oddity_of_letters(self, before: cython.uint, slot: cython.uint) -> cython.int:
+        if self.alphabet < COLUMNS or (self.model.script[before] != LETTER and self.model.script[slot] != LETTER):
+            return 0
+        return letter_row(self.model, before, slot)[self.alphabet] - USUAL_LETTER
+
+    @native
+    def suspect(self, text: cython.p_const_uint, count: cython.int) -> cython.int:
+        stories = cython.declare(Stories)
+        level: cython.int = SOUND
+        done: cython.int = 0
+        while True:
+            alarm: cython.int = self.next_alarm(text, done, count, False)
+            if alarm == count:
+                return level
+            is_cjk: cython.bint = text[alarm] >= 0x2E80
+            start: cython.int = max(alarm - CONTEXT, done - 1, 0)
+            end: cython.int = min(alarm + (CONTEXT if is_cjk else 8 * CONTEXT), count)
+            at: cython.int
+            for at in range(start, end):
+                if is_hole(text[at]):
+                    return DAMAGED
+            if is_cjk and self.next_alarm(text, start, end, True) == end:
+                done = alarm + 1
+                continue
+            compare_stories(self.model, text + start, end - start, self.lane, cython.address(stories))
+            if next_stretch(cython.address(stories), 0, end - start, SURE).evidence:
+                return DAMAGED
+            if next_stretch(cython.address(stories), 0, end - start, WORTH_NAMING).evidence or is_filler(text, alarm):
+                level = ODD
+            else:
+                self.lane = stories.lane
+                self.alphabet = self.alphabet if is_cjk else self.lane
+            done = end
+
+
+@native
+@cython.inline
+def is_filler(text: cython.p_const_uint, at: cython.int) -> cython.bint:
+    """Debug builds fill unset, fresh, freed and guard memory with the bytes CC, CD, DD and FD. GBK reads 烫屯葺."""
+    return text[at] == 0x70EB or text[at] == 0x5C6F or text[at] == 0x847A or text[at] == 0xE466

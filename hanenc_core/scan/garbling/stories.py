@@ -1,0 +1,190 @@
+"""What each character of a text costs in two stories: that people wrote it, and that a fault made it.
+
+Either story may change lanes at a price, since texts quote other languages and faults come on top of one another.
+"""
+
+from typing import Any, Final
+
+import cython
+from cython.cimports.libc.string import memset
+
+from hanenc_core.scan.bytes.characters import is_undecodable
+from hanenc_core.scan.hand_set import CHANGE_OF_LANE, HOLE, LOST_CHARACTER, RADICAL, SAME_BLOCK, SAME_RADICAL, SORTED
+from hanenc_core.scan.layout import (
+    ALPHABETIC_COLUMN,
+    BINARY_LANE,
+    CJK_LANES,
+    CLASSES,
+    COLUMNS,
+    GAP,
+    GARBAGE_LANES,
+    GARBLED_LANE,
+    HAN,
+    LANES,
+    ORNAMENT_LANE,
+    REPLACEMENT,
+    SYMBOL,
+    TEXT,
+    UTF8,
+    WEB_LANE,
+)
+from hanenc_core.scan.model.scoring import add_cjk_costs, add_class_costs, letter_row
+from hanenc_core.scan.model.tables import Model, slot_of
+from hanenc_core.scan.native import native
+
+OUT_OF_REACH: Final = 4000
+SEEN_BITS: Final = 13
+
+Stories: Any = cython.struct(
+    sound=cython.short[TEXT],
+    odds=cython.short[TEXT],  # the log-odds that it is garbage
+    is_fresh=cython.uchar[TEXT],  # whether those odds are evidence
+    lane=cython.int,  # the sound lane that the text ends in
+)
+
+
+@native
+@cython.inline
+def is_hole(point: cython.uint) -> cython.bint:
+    """Whether it is damage in itself. Nobody types the C1 controls."""
+    return is_undecodable(point) or point == REPLACEMENT or 0x80 <= point < 0xA0
+
+
+@native
+def sound_costs(
+    model: Model, text: cython.p_const_uint, count: cython.int, encoding: cython.int, first_lane: cython.int, costs: cython.p_short
+) -> cython.int:
+    """Each character's cost after those before it, in the languages of the encoding. Returns the last one's lane."""
+    entries = cython.declare(cython.short[LANES])
+    lanes = cython.declare(cython.short[LANES])
+    columns = cython.declare(cython.sint[COLUMNS])
+    steps = cython.declare(cython.short[LANES])
+    lane: cython.int
+    for lane in range(LANES):
+        lanes[lane] = min(model.affinity[encoding * LANES + lane], OUT_OF_REACH)
+    # The lane of binary data is free here, and holds ornaments instead.
+    lanes[GARBLED_LANE], lanes[BINARY_LANE] = OUT_OF_REACH, lanes[WEB_LANE] + CHANGE_OF_LANE // 2
+    for lane in range(LANES):
+        entries[lane] = lanes[lane] + CHANGE_OF_LANE
+    if lanes[first_lane] < OUT_OF_REACH and encoding == UTF8:
+        lanes[first_lane] = 0
+    before: cython.uint = ord(" ")
+    at: cython.int
+    for at in range(count):
+        slot: cython.uint = slot_of(text[at])
+        if slot == GAP or is_hole(slot):
+            costs[at] = LOST_CHARACTER if slot == GAP else HOLE
+            continue
+        memset(columns, 0, cython.sizeof(columns))
+        add_cjk_costs(model, before, slot, columns)
+        add_class_costs(model, before, slot, CJK_LANES, COLUMNS, columns)
+        columns[BINARY_LANE] = garbage_step(model, before, slot)[ORNAMENT_LANE]
+        columns[BINARY_LANE] += model.garbage_within[slot * GARBAGE_LANES + ORNAMENT_LANE]
+        row: cython.p_const_uchar = letter_row(model, before, slot)
+        in_alphabets: cython.short = columns[ALPHABETIC_COLUMN]
+        for lane in range(LANES):
+            steps[lane] = in_alphabets + row[lane]
+        for lane in range(COLUMNS):
+            steps[lane] = columns[lane]
+        costs[at] = advance(lanes, entries, steps, LANES)
+        if slot >= 0x250:
+            costs[at] = min(costs[at], cost_in_a_list(model, text, at))
+        before = slot
+    lane = 0
+    while count and lane < LANES - 1 and lanes[lane]:
+        lane += 1
+    return lane
+
+
+@native
+@cython.inline
+def advance(lanes: cython.p_short, entries: cython.p_const_short, steps: cython.p_const_short, size: cython.int) -> cython.short:
+    """Adds a character to lanes whose best is zero, keeps it so, and returns what that took."""
+    least: cython.short = 2 * OUT_OF_REACH
+    lane: cython.int
+    for lane in range(size):
+        lanes[lane] = min(lanes[lane], entries[lane]) + steps[lane]
+        least = min(least, lanes[lane])
+    for lane in range(size):
+        lanes[lane] -= least
+    return least
+
+
+@native
+@cython.inline
+def cost_in_a_list(model: Model, text: cython.p_const_uint, at: cython.int) -> cython.int:
+    """Unicode keeps like with like, so a list of fish or metals, or a drawing, keeps returning to one place."""
+    script: cython.int = model.script[slot_of(text[at])]
+    back: cython.int
+    if script == SYMBOL and at and text[at - 1] ^ text[at] < 0x80:
+        return SAME_BLOCK
+    for back in range(max(at - 3, 0) if script == HAN else at, at):
+        if text[back] < text[at] + RADICAL and text[at] < text[back] + RADICAL:
+            return SAME_RADICAL
+    return OUT_OF_REACH
+
+
+@native
+@cython.inline
+def garbage_step(model: Model, before: cython.uint, slot: cython.uint) -> cython.p_const_uchar:
+    return model.garbage_transition + (model.char_class[before] * CLASSES + model.char_class[slot]) * GARBAGE_LANES
+
+
+@native
+def compare_stories(
+    model: Model, text: cython.p_const_uint, count: cython.int, lane: cython.int, stories: cython.pointer[Stories]
+) -> cython.void:
+    """`lane` is the language that the document has had so far. Faults keep ASCII, so that costs the same in both."""
+    entries = cython.declare(cython.short[GARBAGE_LANES])
+    lanes = cython.declare(cython.short[GARBAGE_LANES])
+    steps = cython.declare(cython.short[GARBAGE_LANES])
+    stories.lane = sound_costs(model, text, count, UTF8, lane, stories.sound)
+    for lane in range(GARBAGE_LANES):
+        lanes[lane], entries[lane] = 0, CHANGE_OF_LANE
+    lanes[ORNAMENT_LANE] = entries[ORNAMENT_LANE] = OUT_OF_REACH
+    before: cython.uint = ord(" ")
+    at: cython.int
+    for at in range(count):
+        slot: cython.uint = REPLACEMENT if is_undecodable(text[at]) else slot_of(text[at])
+        stories.odds[at] = 0
+        if (before | slot) >= 0x80 or slot < 9:
+            step: cython.p_const_uchar = garbage_step(model, before, slot)
+            choice: cython.p_const_uchar = model.garbage_within + slot * GARBAGE_LANES
+            for lane in range(GARBAGE_LANES):
+                steps[lane] = step[lane] + choice[lane]
+            stories.odds[at] = stories.sound[at] - advance(lanes, entries, steps, GARBAGE_LANES)
+        before = slot
+    mark_fresh(model, text, count, stories.is_fresh)
+
+
+@native
+def mark_fresh(model: Model, text: cython.p_const_uint, count: cython.int, is_fresh: cython.p_uchar) -> cython.void:
+    """A repeat is no new evidence. Nor are characters that are listed: in their order, or each by itself."""
+    seen = cython.declare(cython.uchar[1 << SEEN_BITS - 3])
+    memset(seen, 0, cython.sizeof(seen))
+    before: cython.uint = ord(" ")
+    ascending: cython.int = 0
+    at: cython.int
+    for at in range(count):
+        point: cython.uint = text[at]
+        bit: cython.uint = cython.cast(cython.uint, (before * 0x10FFF + point) * 0x61C88647) >> 32 - SEEN_BITS
+        ascending = ascending + 1 if before < point <= before + SORTED else 0
+        is_fresh[at] = not seen[bit >> 3] >> (bit & 7) & 1 and point != before and ascending < 2
+        seen[bit >> 3] |= 1 << (bit & 7)
+        if is_separator(point) and at and not is_hole(before) and (at == 1 or is_separator(text[at - 2])):
+            is_fresh[at] = is_fresh[at - 1] = False
+        before = point
+    if count and not is_hole(before) and (count == 1 or is_separator(text[count - 2])):
+        is_fresh[count - 1] = False
+
+
+@native
+@cython.inline
+def is_separator(point: cython.uint) -> cython.bint:
+    return (point < ord("0") or ord("9") < point < ord("?")) or point == 0x3001 or point == 0xFF0C
+
+
+@native
+@cython.inline
+def evidence_at(stories: cython.pointer[Stories], at: cython.int) -> cython.int:
+    return stories.odds[at] * stories.is_fresh[at]
