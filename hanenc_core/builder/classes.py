@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hanenc_core.builder import assumptions
+from hanenc_core.builder.codes import code_page_slots
 from hanenc_core.builder.costs import Array
 from hanenc_core.scan import layout
 from hanenc_core.scan._compiled import slots_in
@@ -132,6 +133,8 @@ def unseen_weights() -> Array:
     weights = np.full(SLOTS, assumptions.UNSEEN_WEIGHT)
     for codec, weight in assumptions.WEIGHT_IN_CHARSET.items():
         weights += weight * np.array([bool(chr(slot).encode(codec, "ignore")) for slot in range(SLOTS)])
+    is_needed = classes_in(Case.SMALL)[class_table()] | (class_table() == class_table()[ord("═")])
+    weights[code_page_slots()] += assumptions.WEIGHT_IN_A_CODE_PAGE * is_needed[code_page_slots()]
     weights[layout.ASTRAL_HAN] = assumptions.ASTRAL_HAN_IN_USE * assumptions.WEIGHT_IN_CHARSET["big5hkscs"]
     return weights
 

@@ -118,6 +118,7 @@ def _labels() -> dict[int, str]:
     named = names | {"gbk": "gb18030", "iso-8859-8-i": "ISO-8859-8", "utf-32": "UTF-32LE"}
     labels = named | {label: named[name] for label, name in webencodings.LABELS.items() if name in named}
     by_codec = {codecs.lookup(BY_NAME[name].codec).name.replace("-", "_"): name for name in names.values()}
-    by_codec |= {"gbk": "gb18030", "cp950": "Big5"}
+    by_codec |= {"gbk": "gb18030", "gb2312": "gb18030", "big5": "Big5", "cp950": "Big5", "tis_620": "windows-874"}
+    by_codec |= {"shift_jis": "Shift_JIS", "euc_kr": "EUC-KR", "iso8859_11": "windows-874", "iso2022_jp": "ISO-2022-JP"}
     aliases = {alias: by_codec[codec] for alias, codec in encodings.aliases.aliases.items() if codec in by_codec}
     return {label_key(label.encode()): name for label, name in (by_codec | aliases | labels).items()}

@@ -14,6 +14,7 @@ from hanenc_core.builder.spellings import SPELLINGS, with_plain_jamo
 Words = Mapping[str, float]
 
 _HELD_OUT_PACKAGE = "ckan"
+_WITHOUT_TONOS = str.maketrans("άέήίόύώ", "αεηιουω")  # as Greek is written in capitals
 _TO_CORNER_BRACKETS, _TO_QUOTES = str.maketrans("“”‘’", "「」『』"), str.maketrans("「」『』", "“”‘’")
 
 
@@ -95,7 +96,8 @@ def _converted(words: Words, convert: Callable[[str], str], scale: float = 1) ->
 def _unfolded(words: Words, language: str) -> Words:
     """wordfreq folds case and normalises, which hides some letters that pages do use."""
     if language == "el":
-        return _converted(words, lambda text: re.sub(r"σ\b", "ς", text))
+        spelt = _converted(words, lambda text: re.sub(r"σ\b", "ς", text))
+        return spelt + _converted(words, lambda text: text.translate(_WITHOUT_TONOS), assumptions.COMMON)
     if language in ("fa", "ur"):  # windows-1256 has only the Arabic form of this letter
         return Counter(words) + _converted(words, lambda text: text.replace("ی", "ي"))
     return words

@@ -90,7 +90,7 @@ class Reader:
     @native
     def feed(self, data: cython.p_const_uchar, size: cython.Py_ssize_t) -> cython.void:
         self.size += size
-        while size and not self.page.markup.opening.pdf_end:
+        while size and not self.page.markup.opening.binary_end:
             taken: cython.int = min(size, BLOCK - self.filled)
             if not self.is_decoded:
                 self.cascade.feed(data, taken)
@@ -179,7 +179,7 @@ class Reader:
         is_blank: cython.bint = self.cascade.decision.encoding == BINARY and not self.page.visible_bytes
         if (
             is_blank
-            or self.page.markup.opening.pdf_end
+            or self.page.markup.opening.binary_end
             or self.votes.explained_bytes[BINARY] * BINARY_SHARE > self.size
         ):
             return BINARY

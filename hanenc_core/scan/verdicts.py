@@ -6,7 +6,7 @@ import cython
 
 from hanenc_core.registry import CJK_LANGUAGES, ENCODINGS, KIND_NAMES, STAGES, Scheme
 from hanenc_core.results import Detection, Span, Verdict
-from hanenc_core.scan.bytes.schemes import family_of
+from hanenc_core.scan.bytes.schemes import family_of, is_wide
 from hanenc_core.scan.encoding.cascade import Cascade, confidence_of
 from hanenc_core.scan.encoding.strings import Decision
 from hanenc_core.scan.garbling.recoding import MISREADING_COUNT, NO_MISREADING, written_in
@@ -70,6 +70,8 @@ def declared_in(reader: Reader, encoding: cython.int) -> cython.int:
     cascade: Cascade = reader.cascade
     if reader.has_mark() and encoding != cascade.decision.encoding and encoding != BINARY:
         return cascade.decision.encoding
+    if cascade.header == NO_ENCODING and reader.page.markup.declares_wide and is_wide(encoding):
+        return encoding
     return reader.page.markup.declared if cascade.header == NO_ENCODING else cascade.header
 
 

@@ -1,5 +1,6 @@
 """Text that is everywhere on the web, and that a model of clean prose alone gets wrong."""
 
+import gzip
 import unicodedata
 
 import pytest
@@ -58,6 +59,8 @@ def test_valid_utf8_full_of_replacements_is_utf8(text, codec, length):
         ("ㅋㅋㅋㅋㅋ ㅠㅠ", "ko"),
         ("ㅇㄱㄹㅇ", "ko"),
         (unicodedata.normalize("NFD", KOREAN), "ko"),
+        ("韓美 頂上會談, 北核 問題 논의", "ko"),
+        ("Ｈｅｌｌｏ ｗｏｒｌｄ！", "other"),
         ("今天的工作", "zh-Hans"),
         ("我不知道", "zh-Hans"),
     ],
@@ -88,3 +91,40 @@ def test_domain_settles_what_the_bytes_leave_open(url, encoding):
 def test_domain_never_outweighs_a_sentence(url):
     verdict = analyze(HANS.encode("gbk"), url=url)
     assert (verdict.encoding, verdict.language) == ("gb18030", "zh-Hans")
+
+
+@pytest.mark.parametrize(
+    ("text", "codec"),
+    [
+        ("╔" + "═" * 10 + "╗\n║   МЕНЮ   ║\n╚" + "═" * 10 + "╝\n", "cp866"),
+        ("╔" + "═" * 30 + f"╗\n║{'Главное меню':^30}║\n╚" + "═" * 30 + "╝\n", "cp866"),
+        ('(format t "~{~a~^, ~}" names)\n(format t "~{~s~%~}" rows)\n', "utf-8"),
+        ("Għandi bżonn ngħid li l-ħajja f'Malta hija sabiħa ħafna.", "iso-8859-3"),
+        ("台北市大安區忠孝東路四段216巷27弄3號\n" * 200, "utf-16le"),
+    ],
+    ids=["box", "wide box", "Lisp", "Maltese", "rows"],
+)
+def test_true_label_stands(text, codec):
+    verdict = analyze(text.encode(codec), f"text/plain; charset={codec}")
+    assert (decode(text.encode(codec), f"text/plain; charset={codec}"), verdict.mislabelled) == (text, False)
+
+
+def test_numbered_rows_say_no_more_than_one():
+    text = "".join(f"{number},tairora południowy\n" for number in range(300))
+    assert decode(text.encode("iso8859-2")) == text
+
+
+def test_xml_in_utf16_may_say_so():
+    verdict = analyze('<?xml version="1.0" encoding="UTF-16"?><a>你好</a>'.encode("utf-16"))
+    assert (verdict.declared, verdict.mislabelled) == (verdict.encoding, False)
+
+
+def test_links_and_quoted_tags_leave_a_feed_its_language():
+    link = "https://www.example.com/news/category/national/article-with-a-very-long-name.html"
+    quoted = '&lt;p style="font-family: Arial, Helvetica, sans-serif; text-align: center"&gt;详情&lt;/p&gt;'
+    item = f"<item><title>今日新闻</title><link>{link}</link><description>{quoted}</description></item>"
+    assert analyze(f'<?xml version="1.0"?><rss>{item * 20}</rss>'.encode()).language == "zh-Hans"
+
+
+def test_small_gzip_is_binary():
+    assert analyze(gzip.compress(HANS[:20].encode()), "text/html; charset=utf-8").status == "binary"

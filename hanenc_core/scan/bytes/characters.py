@@ -193,7 +193,7 @@ def seven_bit_char(
         return step(model.single_byte[SHIFT_JIS << 8 | data[0] | 0x80] if data[0] < 0x60 else BAD, 1)
     if left == 1:
         return step(CUT, 1)
-    if not 0x20 < data[1] < 0x7F:
+    if not 0x20 < data[1] < 0x7F or (encoding == HZ and data[0] > 0x77):  # GB2312 ends at that row
         return step(BAD, 1)
     return step(paired_char(model, encoding, data[0], data[1] | (0 if mode[0] == SUPPLEMENT_MODE else 0x80)), 2)
 

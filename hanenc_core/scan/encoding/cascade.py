@@ -104,9 +104,9 @@ class Cascade:
                 self.read += at - start
                 self.markup.seek_declaration(data, start, at)
                 keep = HISTORY
-            if self.markup.opening.pdf_end:
+            if self.markup.opening.binary_end:
                 self.decide(BINARY, AS_BINARY, HOPELESS)
-                self.read = self.markup.opening.pdf_end
+                self.read = self.markup.opening.binary_end
             if self.state != DECIDED:
                 self.remember(data + start, at - start, keep)
                 if self.filled == WINDOW:
@@ -284,7 +284,7 @@ class Cascade:
     @native
     def weigh_window(self) -> cython.void:
         self.filled = drop_repeats(cython.cast(cython.p_uchar, self.window), WINDOW)
-        if self.filled < WINDOW // 2:
+        if self.filled < WINDOW // 2 and self.is_ranked:
             return  # it was mostly repeats, so it fills up again
         stop: cython.int = self.last_word_start()
         self.weigh(stop, HOPELESS)
@@ -308,10 +308,10 @@ class Cascade:
     def last_word_start(self) -> cython.int:
         """Where to cut the window, so that its last word goes whole into the next. A long one is cut all the same."""
         at: cython.int
-        for at in range(self.filled - LOOKAHEAD, self.filled - HISTORY // 2, -1):
+        for at in range(self.filled - LOOKAHEAD, max(self.filled - HISTORY // 2, 0), -1):
             if not is_word_byte(self.window[at - 1]):
                 return at
-        return self.filled - LOOKAHEAD
+        return max(self.filled - LOOKAHEAD, 0)
 
     @native
     def narrow(self) -> cython.void:

@@ -51,9 +51,16 @@ def is_word_byte(byte: cython.uchar) -> cython.bint:
 def is_news(memory: cython.pointer[WordMemory], key: cython.uint, most: cython.int) -> cython.bint:
     """Counts a sighting, and says whether there have been no more than `most`."""
     key = cython.cast(cython.uint, key * 0x61C88647)
-    entry: cython.p_uint = memory.entries + (key >> 32 - REMEMBERED_BITS)
-    if (entry[0] ^ key) >> 8:
-        entry[0] = key >> 8 << 8
+    # A key has four places, the latest first, or two keys that share one would keep making each other news.
+    entry: cython.p_uint = memory.entries + (key >> 32 - REMEMBERED_BITS & ~3)
+    way: cython.int = 0
+    while way < 3 and (entry[way] ^ key) >> 8:
+        way += 1
+    found: cython.uint = key >> 8 << 8 if (entry[way] ^ key) >> 8 else entry[way]
+    while way:
+        entry[way] = entry[way - 1]
+        way -= 1
+    entry[0] = found
     if cython.cast(cython.int, entry[0] & 0xFF) == most:
         return False
     entry[0] += 1

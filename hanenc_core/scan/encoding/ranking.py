@@ -29,6 +29,7 @@ from hanenc_core.scan.layout import (
     SEVEN_BIT_SCHEME,
     TEXT,
     UTF8,
+    WEB_LANE,
 )
 from hanenc_core.scan.model.scoring import SLICE, add_slice_costs, least_cost, start_lanes
 from hanenc_core.scan.model.tables import Model
@@ -225,6 +226,8 @@ class Ranking:
     def start(self, encoding: cython.int, window: cython.pointer[Window], lanes: cython.p_sint) -> cython.void:
         lane: cython.int
         start_lanes(self.model, encoding, lanes)
+        if self.is_labelled[encoding]:  # a label vouches for a language that has no lane
+            lanes[WEB_LANE] = self.model.affinity[UTF8 * LANES + WEB_LANE]
         for lane in range(LANES):
             lanes[lane] += self.domain[lane]
         if self.lanes[encoding]:

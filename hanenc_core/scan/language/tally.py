@@ -42,8 +42,9 @@ class LanguageTally:
             # A sample leaves out rare characters, or a table of them would outvote the prose.
             if self.is_scored(before, slot) and not (is_sampling and self.model.rarity[slot] > VERSE):
                 add_class_costs(self.model, before, slot, 0, CJK_LANES, lanes)
-            cjk_chars += self.model.script[slot] >= FULL_WIDTH
-            letters += self.model.script[slot] == LETTER
+            is_alphabetic: cython.bint = self.model.script[slot] == LETTER or 0xFF21 <= slot <= 0xFF5A
+            cjk_chars += self.model.script[slot] >= FULL_WIDTH and not is_alphabetic
+            letters += is_alphabetic
             at += stride
         self.phase = at - count
         if cjk_chars and not is_sampling and self.lead(lanes) < SETTLED:

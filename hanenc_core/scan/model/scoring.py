@@ -8,7 +8,7 @@ from typing import Final
 
 import cython
 
-from hanenc_core.scan.layout import ALPHABETIC_COLUMN, CJK_LANES, CLASSES, COLUMNS, LANES, LETTERS, MARK, NEVER
+from hanenc_core.scan.layout import ALPHABETIC_COLUMN, BAD, CJK_LANES, CLASSES, COLUMNS, LANES, LETTERS, MARK, NEVER
 from hanenc_core.scan.model.tables import Model, slot_of
 from hanenc_core.scan.native import native
 
@@ -57,8 +57,15 @@ def add_slice_costs(
     for lane in range(LANES):
         letters[lane] = 0
     before = slot_of(before)
+    repeats: cython.int = 0
     for at in range(count):
         slot: cython.uint = slot_of(text[at])
+        if slot == before and at and slot >= 0x80 and slot != BAD and text[at] == text[at - 1]:
+            repeats += 1
+            if repeats > 1:  # a character's third in a row is no new evidence
+                continue
+        else:
+            repeats = 0
         add_cjk_costs(model, before, slot, columns)
         add_class_costs(model, before, slot, CJK_LANES, COLUMNS, columns)
         pair: cython.uint = model.letter[before] * LETTERS + model.letter[slot]

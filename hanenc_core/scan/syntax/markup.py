@@ -45,6 +45,7 @@ class Markup:
     given_syntax: cython.int  # by the content type, or by a page that starts amid text; else UNSNIFFED
     is_amid_text: cython.bint
     declared: cython.int
+    declares_wide: cython.bint
     wants_declaration: cython.bint
     is_in_body: cython.bint
 
@@ -67,6 +68,8 @@ class Markup:
     @native
     @cython.inline
     def syntax(self) -> cython.int:
+        if self.given_syntax == HTML and self.opening.syntax == JSON and self.opening.size > 1:
+            return JSON  # many servers call everything HTML
         return self.given_syntax or self.opening.syntax or TAGGED_TEXT
 
     @native
@@ -236,6 +239,7 @@ class Markup:
         if self.is_declaration:
             declared: cython.int = declared_by(cython.address(self.attributes))
             self.declared = UTF8 if is_wide(declared) else declared  # HTML's rule: this tag was read as ASCII
+            self.declares_wide = is_wide(declared)
             self.wants_declaration = declared == NO_ENCODING
         elif self.name_size < 4:
             return

@@ -1,4 +1,4 @@
-"""Tells a document's syntax, and a PDF, by its first bytes."""
+"""Tells a document's syntax, and the binary formats that may hold plain text, by its first bytes."""
 
 from typing import Any, Final
 
@@ -16,7 +16,8 @@ Opening: Any = cython.struct(
     size=cython.int,
     read=cython.Py_ssize_t,
     syntax=cython.int,
-    pdf_end=cython.Py_ssize_t,  # where a PDF's signature ends, else 0
+    binary_end=cython.Py_ssize_t,  # where the signature of a PDF or of gzip ends, else 0
+    is_after_1f=cython.bint,
 )
 
 
@@ -27,12 +28,15 @@ def read_opening(opening: cython.pointer[Opening], data: cython.p_const_uchar, s
     at: cython.Py_ssize_t = 0
     while opening.syntax == UNSNIFFED and at < size:
         opening.read += 1
+        if opening.read == 2 and opening.is_after_1f and data[at] == 0x8B:
+            opening.binary_end = opening.read
+        opening.is_after_1f = data[at] == 0x1F
         if data[at] > ord(" "):
             opening.recent = opening.recent << 8 | data[at]
             opening.size += 1
             opening.syntax = syntax_opened_by(opening.recent, opening.size)
             if opening.size == PDF_SIGNATURE and data[at] == ord(".") and ends_with(opening.recent >> 16, b"%PDF-", 5):
-                opening.pdf_end = opening.read
+                opening.binary_end = opening.read
         at += 1
 
 

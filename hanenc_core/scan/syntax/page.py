@@ -3,8 +3,9 @@
 import cython
 
 from hanenc_core.scan.bytes.ascii import find_byte, is_letter
+from hanenc_core.scan.bytes.characters import NO_CHAR
 from hanenc_core.scan.garbling.findings import Findings
-from hanenc_core.scan.layout import JSON
+from hanenc_core.scan.layout import JSON, XML
 from hanenc_core.scan.model.tables import Model
 from hanenc_core.scan.native import native, native_class
 from hanenc_core.scan.spans import Block
@@ -19,9 +20,10 @@ class Page:
     findings: Findings
     visible_bytes: cython.Py_ssize_t
     letters: cython.Py_ssize_t
-    # In JSON, the letters since the last quote count only once they prove to be words, and not a key or a URL.
+    # In JSON and XML, the letters of a value count only once they prove to be words, and not a key or a URL.
     pending_letters: cython.Py_ssize_t
     has_words: cython.bint
+    is_in_quoted_tag: cython.bint  # feeds quote HTML, with references for its brackets
 
     @cython.cfunc
     def begin(self, model: Model, findings: Findings, syntax: cython.int, wants_declaration: cython.bint) -> None:
@@ -46,6 +48,7 @@ class Page:
                 return at
             if stop < end:
                 self.markup.open_tag()
+                self.pending_letters, self.has_words, self.is_in_quoted_tag = 0, False, False
                 at += 1
         return end
 
@@ -62,17 +65,22 @@ class Page:
             inked += data[at] > ord(" ")
             letters += is_letter(data[at]) & (data[at - 1] < 0x80)  # after a high byte it may be a trail
             is_special |= (data[at] == escape) | (data[at] == ord("?"))
-        if is_special or self.markup.syntax() == JSON:
+        if is_special or self.holds_data():
             return self.read_closely(block, start, end, stops_at_escapes)
         self.visible_bytes += inked
         self.letters += letters
         return end
 
     @native
+    @cython.inline
+    def holds_data(self) -> cython.bint:
+        return self.markup.syntax() == JSON or self.markup.syntax() == XML
+
+    @native
     def read_closely(self, block: Block, at: cython.int, end: cython.int, stops_at_escapes: cython.bint) -> cython.int:
         data: cython.p_const_uchar = block.data
         escape: cython.uchar = self.markup.escape()
-        is_json: cython.bint = self.markup.syntax() == JSON
+        is_data: cython.bint = self.holds_data()
         before: cython.uchar = 0
         while at < end:
             byte: cython.uchar = data[at]
@@ -83,11 +91,13 @@ class Page:
                 break
             if byte == ord("?") and (at == 0 or data[at - 1] != ord("?")):
                 self.findings.note_question_marks(block, at)
-            if byte == ord('"'):
+            if escape == ord("&") and (taken & NO_CHAR) | 2 == ord(">"):  # `<` and `>` differ in that bit
+                self.is_in_quoted_tag = is_data and taken & NO_CHAR == ord("<")
+            if byte == ord('"') and escape == ord("\\"):
                 self.pending_letters, self.has_words = 0, False
             self.has_words |= byte == ord(" ") and is_letter(before)
-            self.pending_letters += is_letter(byte) and before < 0x80
-            if self.has_words or not is_json:
+            self.pending_letters += is_letter(byte) and before < 0x80 and not self.is_in_quoted_tag
+            if self.has_words or not is_data:
                 self.letters += self.pending_letters
                 self.pending_letters = 0
             width: cython.int = min(max(taken >> 24, 1), end - at)
