@@ -39,7 +39,7 @@ SUSPICIOUS: Final = 9 * NAT  # oddities that add up to this get a closer look
 USUAL_LETTER: Final = 7 * NAT // 2  # a letter of sound text costs 2.5 on average, and one drawn blindly 5
 WORTH_NAMING: Final = 3 * NAT
 CONTEXT: Final = 12  # characters on each side
-SAMPLE: Final = 48  # characters on which channels compete
+SAMPLE: Final = 160  # characters on which channels compete
 FREE_NAMINGS: Final = 24
 BYTES_PER_NAMING: Final = 2048
 
@@ -58,6 +58,7 @@ SURE: Final = 20 * NAT  # the price of garbage of no known cause
 CAUSE: Final = 8 * NAT  # that of a channel, beside the priors of its writer and reader
 LEGACY_WRITER: Final = 8 * NAT  # any bytes are valid in one, so accidents are commoner than with UTF-8
 READER_ONLY: Final = 4 * NAT  # the prior of a reader that nothing is written in
+RARE_READER: Final = 6 * NAT  # wrong guesses make rare encodings commoner as readers
 KNOWN_CAUSE: Final = 4 * NAT
 CLEARLY: Final = 2 * NAT  # the lead over the next channel, for a repair
 EDGE_AT_ASCII: Final = 6 * NAT  # garbling seldom starts or ends in mid-paragraph,

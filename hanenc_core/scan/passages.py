@@ -6,7 +6,7 @@ import cython
 from cython.cimports.libc.string import memchr
 
 from hanenc_core.scan.bytes.ascii import ESCAPE, skip_ascii
-from hanenc_core.scan.bytes.decoding import Text, decode_run
+from hanenc_core.scan.bytes.decoding import Text, count_char, decode_run
 from hanenc_core.scan.bytes.schemes import family_of, scheme_of
 from hanenc_core.scan.bytes.utf8 import has_utf8_word
 from hanenc_core.scan.encoding.ranking import Ranking
@@ -43,15 +43,6 @@ Reading: Any = cython.struct(
     is_fixed=cython.bint,  # no passage can be in another encoding
     is_provisional=cython.bint,  # the document's encoding is not decided yet
 )
-
-
-@native
-def count_char(text: Text, point: cython.uint) -> cython.int:
-    found: cython.int = 0
-    at: cython.int
-    for at in range(text.count):
-        found += text.chars[at] == point
-    return found
 
 
 @native_class

@@ -37,6 +37,15 @@ def without_bytes(chars: cython.p_const_uint, count: cython.int) -> Text:
 
 
 @native
+def count_char(text: Text, point: cython.uint) -> cython.int:
+    found: cython.int = 0
+    at: cython.int
+    for at in range(text.count):
+        found += text.chars[at] == point
+    return found
+
+
+@native
 @cython.inline
 def decode_cjk(
     model: Model,

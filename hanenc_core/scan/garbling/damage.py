@@ -14,7 +14,7 @@ from hanenc_core.scan.garbling.naming import Line, Match, Namer, no_match
 from hanenc_core.scan.garbling.noticing import DAMAGED, SOUND, Noticer, Stretch, is_filler, next_stretch
 from hanenc_core.scan.garbling.recoding import ENCODED, NO_CHANNEL, reader_of, restore, writer_of
 from hanenc_core.scan.garbling.stories import Stories, compare_stories, is_hole
-from hanenc_core.scan.hand_set import BYTES_PER_NAMING, FREE_NAMINGS, PARTICLE, SURE, WEAK, WORTH_NAMING
+from hanenc_core.scan.hand_set import BYTES_PER_NAMING, FREE_NAMINGS, PARTICLE, SAMPLE, SURE, WEAK, WORTH_NAMING
 from hanenc_core.scan.language.tally import LanguageTally
 from hanenc_core.scan.layout import (
     CESU_8,
@@ -140,15 +140,24 @@ class DamageFinder:
     @native
     def name(self, line: cython.pointer[Line], stretch: Stretch, offset: cython.Py_ssize_t) -> Match:
         """Trying every channel is slow, so a document gets a few such searches, and more as it goes on."""
-        found: Match = self.namer.by_known_causes(line, stretch)
-        is_whole: cython.bint = found.first <= stretch.first + 1 and found.last + 1 >= stretch.last
-        if (found.surplus > 0 and is_whole) or stretch.evidence < WORTH_NAMING:
+        # The rest of the line has a say, since one place alone seldom tells kindred code pages apart.
+        extent: Stretch = stretch
+        later: Stretch = next_stretch(line.stories, stretch.last, line.text.count, 1)
+        while later.evidence and later.first < stretch.first + SAMPLE:
+            extent.last, extent.evidence = later.last, extent.evidence + later.evidence
+            later = next_stretch(line.stories, later.last, line.text.count, 1)
+        found: Match = self.namer.by_known_causes(line, extent)
+        is_whole: cython.bint = found.first <= extent.first + 1 and found.last + 1 >= extent.last
+        may_search: cython.bint = self.namings < FREE_NAMINGS + offset // BYTES_PER_NAMING
+        if not (found.surplus > 0 and is_whole) and extent.evidence >= WORTH_NAMING and may_search:
+            self.namings += 1
+            other: Match = self.namer.by_any_cause(line, extent)
+            found = other if other.gain > found.gain else found
+        if found.channel == NO_CHANNEL or found.first < stretch.last:
             return found
-        if self.namings >= FREE_NAMINGS + offset // BYTES_PER_NAMING:
-            return found
-        self.namings += 1
-        other: Match = self.namer.by_any_cause(line, stretch)
-        return other if other.gain > found.gain else found
+        if found.is_safe and found.surplus > 0:
+            self.expect(found.channel)
+        return self.namer.by_known_causes(line, stretch)
 
     @native
     def is_weak(

@@ -9,11 +9,11 @@ from typing import Any, Final
 
 import cython
 
-from hanenc_core.scan.bytes.decoding import Text, part_of
+from hanenc_core.scan.bytes.decoding import Text, count_char, part_of
 from hanenc_core.scan.bytes.schemes import is_wide, scheme_of
 from hanenc_core.scan.encoding.cheap_tests import Scores, fingerprint_of
 from hanenc_core.scan.encoding.ranking import Ranking
-from hanenc_core.scan.garbling.noticing import Stretch
+from hanenc_core.scan.garbling.noticing import Stretch, next_stretch
 from hanenc_core.scan.garbling.recoding import (
     ENCODED,
     NO_CHANNEL,
@@ -26,7 +26,7 @@ from hanenc_core.scan.garbling.recoding import (
     undo_channel,
     writer_of,
 )
-from hanenc_core.scan.garbling.stories import Stories, sound_costs
+from hanenc_core.scan.garbling.stories import Stories, compare_stories, is_hole, sound_costs
 from hanenc_core.scan.hand_set import (
     CAUSE,
     CLEARLY,
@@ -37,7 +37,10 @@ from hanenc_core.scan.hand_set import (
     KNOWN_CAUSE,
     LEGACY_WRITER,
     LOST_CHARACTER,
+    HOPELESS,
+    RARE_READER,
     READER_ONLY,
+    WEAK,
     SAMPLE,
     SURE,
 )
@@ -45,6 +48,9 @@ from hanenc_core.scan.layout import (
     BAD,
     BINARY,
     CUT,
+    GAP,
+    ENGLISH_LANE,
+    TEXT,
     DOUBLE_BYTE_SCHEME,
     ENCODING_COUNT,
     FIRST_SINGLE_BYTE,
@@ -74,6 +80,21 @@ Match: Any = cython.struct(
     fingerprint=cython.uint,
     is_safe=cython.bint,  # what it restores is likely in itself, and clearly ahead of anything else
 )
+# The best match so far, the gain of the best that restores another text, and where the sample ends.
+Contest: Any = cython.struct(best=Match, second=cython.int, end=cython.int)
+
+
+@native
+def sample_of(line: cython.pointer[Line], stretch: Stretch) -> Text:
+    """Words of single bytes are taken whole, so that a double-byte writer starts in step."""
+    chars: cython.p_const_uint = line.text.chars
+    first: cython.int = stretch.first
+    last: cython.int = min(stretch.last, first + SAMPLE)
+    while first > line.done and stretch.first - first < SAMPLE and ord("?") < chars[first - 1] < 0x2E80:
+        first -= 1
+    while last < line.text.count and last - stretch.first < SAMPLE and ord("?") < chars[last] < 0x2E80:
+        last += 1
+    return part_of(line.text, first, last)
 
 
 @native
@@ -119,60 +140,61 @@ class Namer:
     @native
     def by_any_cause(self, line: cython.pointer[Line], stretch: Stretch) -> Match:
         """Channels compete on a sample, and the winner is then given the whole stretch."""
-        channels = cython.declare(cython.sint[5 * ENCODING_COUNT])
-        end: cython.int = min(stretch.first + SAMPLE, line.text.count)
-        best: Match = no_match()
-        second: cython.int = -NEVER
+        readers = cython.declare(cython.sint[ENCODING_COUNT])
+        channels = cython.declare(cython.sint[4])
+        sample: Text = sample_of(line, stretch)
+        contest: Contest = Contest(no_match(), -NEVER, min(stretch.first + SAMPLE, line.text.count))
+        count: cython.int = self.list_readers(sample, readers)
+        is_replaced: cython.bint = count_char(sample, REPLACEMENT) > 0
+        read: cython.int
         at: cython.int
-        for at in range(self.list_channels(line, stretch.first, min(stretch.last, end), channels)):
-            found: Match = self.try_channel(channels[at], line, stretch, end)
-            if found.fingerprint != best.fingerprint:
-                second = max(second, min(found.gain, best.gain))
-            best = found if found.gain > best.gain else best
-        is_clear: cython.bint = best.gain - second >= CLEARLY
-        if best.channel != NO_CHANNEL and end < min(stretch.last + CONTEXT, line.text.count):
+        for read in readers[:count]:
+            if read != UTF8:
+                self.enter(cython.address(contest), channel_of(UTF8, read, 1), line, stretch)
+            if is_replaced and scheme_of[read] == DOUBLE_BYTE_SCHEME:
+                self.enter(cython.address(contest), channel_of(UTF8, read, 2), line, stretch)
+        # A long run of valid UTF-8 is no accident, so then no other writer needs a turn.
+        for read in readers[: 0 if contest.best.is_safe and contest.best.surplus > HOPELESS else count]:
+            for at in range(self.list_writers(read, sample, channels)):
+                self.enter(cython.address(contest), channels[at], line, stretch)
+        best: Match = contest.best
+        is_clear: cython.bint = best.gain - contest.second >= CLEARLY
+        if best.channel != NO_CHANNEL and contest.end < min(stretch.last + CONTEXT, line.text.count):
             best = self.try_channel(best.channel, line, stretch, line.text.count)
         best.is_safe &= is_clear
         return best
 
     @native
-    def list_channels(
-        self, line: cython.pointer[Line], first: cython.int, last: cython.int, channels: cython.p_sint
-    ) -> cython.int:
+    def enter(
+        self, contest: cython.pointer[Contest], channel: cython.int, line: cython.pointer[Line], stretch: Stretch
+    ) -> cython.void:
+        found: Match = self.try_channel(channel, line, stretch, contest.end)
+        if found.fingerprint != contest.best.fingerprint:
+            contest.second = max(contest.second, min(found.gain, contest.best.gain))
+        if found.gain > contest.best.gain:
+            contest.best = found
+
+    @native
+    def list_readers(self, sample: Text, readers: cython.p_sint) -> cython.int:
+        """Those that may have made the sample. Of several that give the same bytes, the commonest stands for all."""
         encoded = cython.declare(Encoded)
         fingerprints = cython.declare(cython.uint[ENCODING_COUNT])
-        chars: cython.p_const_uint = line.text.chars
-        # A word of single bytes is taken whole, so that a double-byte writer starts in step.
-        while first > line.done and last - first < 2 * SAMPLE and ord("?") < chars[first - 1] < 0x2E80:
-            first -= 1
-        while last < line.text.count and last - first < 2 * SAMPLE and ord("?") < chars[last] < 0x2E80:
-            last += 1
-        sample: Text = part_of(line.text, first, last)
-        replaced: cython.bint = False
-        at: cython.int
-        for at in range(first, last):
-            replaced |= chars[at] == REPLACEMENT
         count: cython.int = 0
         read: cython.int
+        at: cython.int
         for read in range(ENCODING_COUNT):
-            fingerprints[read] = 0
-            if not self.may_have_read(read, sample):
-                continue
-            encode_back(self.model, channel_of(UTF8 if read != UTF8 else BINARY, read, 1), sample, cython.address(encoded))
-            for at in range(encoded.size):
-                fingerprints[read] = fingerprints[read] * 31 + encoded.data[at]
-            at = 0
-            while fingerprints[at] != fingerprints[read]:
-                at += 1
-            if at < read:
-                continue  # a commoner reader gave the same bytes
-            if read != UTF8:
-                channels[count] = channel_of(UTF8, read, 1)
-                count += 1
-            if scheme_of[read] == DOUBLE_BYTE_SCHEME:
-                channels[count], channels[count + 1] = channel_of(read, read, 1), channel_of(UTF8, read, 2)
-                count += 1 + replaced
-            count += self.list_writers(read, cython.address(encoded), channels + count)
+            if self.may_have_read(read, sample):
+                encode_back(self.model, channel_of(BINARY, read, 1), sample, cython.address(encoded))
+                readers[count], fingerprints[count] = read, 0
+                for at in range(encoded.size):
+                    fingerprints[count] = fingerprints[count] * 31 + encoded.data[at]
+                at = 0
+                while fingerprints[at] != fingerprints[count]:
+                    at += 1
+                if at == count:
+                    count += 1
+                elif self.reader_prior(read) < self.reader_prior(readers[at]):
+                    readers[at] = read
         return count
 
     @native
@@ -197,31 +219,38 @@ class Namer:
         return 4 * foreign <= high and high > 0 and (read != UTF8 or bad > 0)
 
     @native
-    def list_writers(self, read: cython.int, encoded: cython.pointer[Encoded], channels: cython.p_sint) -> cython.int:
-        """The likeliest legacy writer, and the next that gives another text."""
+    def list_writers(self, read: cython.int, sample: Text, channels: cython.p_sint) -> cython.int:
+        """The likeliest legacy writer, the next that gives another text, and the reader itself after a lost byte."""
         scores = cython.declare(Scores[ENCODING_COUNT])
+        encoded = cython.declare(Encoded)
+        encode_back(self.model, channel_of(BINARY, read, 1), sample, cython.address(encoded))
         self.ranking.reset(is_wide(read))
-        self.ranking.set_prior(read, NEVER)
-        self.ranking.set_prior(BINARY, NEVER)
-        self.ranking.set_prior(HZ, NEVER)
+        written: cython.int
+        for written in (read, UTF8, BINARY, HZ):
+            self.ranking.set_prior(written, NEVER)
         size: cython.int = min(encoded.size, PASSAGE)
         self.ranking.weigh(encoded.data, size, size, CONVINCING, scores)
         count: cython.int = 0
-        written: cython.int = self.ranking.leader()
-        while count < 2 and written != UTF8 and self.ranking.totals[written] < CONVINCING:
+        written = self.ranking.leader()
+        while count < 2 and self.ranking.totals[written] < CONVINCING:
             channels[count] = channel_of(written, read, 1)
             count += 1
             self.ranking.drop_alike(written)
             written = self.ranking.leader()
-        return count
+        channels[count] = channel_of(read, read, 1)
+        return count + (scheme_of[read] == DOUBLE_BYTE_SCHEME)
+
+    @native
+    @cython.inline
+    def reader_prior(self, read: cython.int) -> cython.int:
+        return READER_ONLY if self.model.prior[read] == NEVER else min(self.model.prior[read], RARE_READER)
 
     @native
     def price_of(self, channel: cython.int) -> cython.int:
         """A document pays for a cause once."""
         if self.knows(channel):
             return KNOWN_CAUSE
-        read: cython.int = self.model.prior[reader_of(channel)]
-        price: cython.int = CAUSE + self.model.prior[writer_of(channel)] + (READER_ONLY if read == NEVER else read)
+        price: cython.int = CAUSE + self.model.prior[writer_of(channel)] + self.reader_prior(reader_of(channel))
         return price if writer_of(channel) == UTF8 else price + LEGACY_WRITER
 
     @native
@@ -265,7 +294,8 @@ class Namer:
                     if gain + edge < floor:
                         floor, floor_at = gain + edge, at
             if at < undone.count:
-                gain -= LOST_CHARACTER // 2 if undone.chars[at] == REPLACEMENT else costs[at]
+                is_next_layer: cython.bint = writer_of(channel) == UTF8 and is_hole(undone.chars[at])
+                gain -= LOST_CHARACTER // (1 + (undone.chars[at] == REPLACEMENT)) if is_next_layer else costs[at]
                 floor = NEVER if undone.chars[at] == BAD or undone.chars[at] == CUT else floor
         if last <= first or best <= 0:
             return no_match()
@@ -273,7 +303,22 @@ class Namer:
         found.last = start + encoded.owners[undone.places[last] - 1] + 1
         for at in range(first, last):
             found.fingerprint += fingerprint_of(undone.chars[at])
-        return self.weighed(found, line, Stretch(stretch.first, min(stretch.last, end), 0))
+        found = self.weighed(found, line, Stretch(stretch.first, min(stretch.last, end), 0))
+        if found.is_safe and (writer_of(channel) != UTF8 or reader_of(channel) < FIRST_SINGLE_BYTE):
+            # A byte that vanished without a mark puts its neighbours out of step, and they come back as other text.
+            for at in range(0 if is_shifted else undone.count - is_open):
+                owner = start + encoded.owners[undone.places[at]]
+                is_broken: cython.bint = undone.chars[at] == BAD or undone.chars[at] == CUT
+                found.is_safe &= not (is_broken and is_amid_garbage(line, owner, stretch))
+        if found.is_safe and writer_of(channel) != UTF8:
+            found.is_safe = self.is_sound(undone.chars + first, min(last - first, TEXT))
+        return found
+
+    @native
+    def is_sound(self, text: cython.p_const_uint, count: cython.int) -> cython.bint:
+        stories = cython.declare(Stories)
+        compare_stories(self.model, text, count, ENGLISH_LANE, cython.address(stories))
+        return not next_stretch(cython.address(stories), 0, count, WEAK).evidence
 
     @native
     def weighed(self, found: Match, line: cython.pointer[Line], stretch: Stretch) -> Match:
@@ -302,9 +347,10 @@ class Namer:
         if not high or found.last <= stretch.first:
             return no_match()
         price: cython.int = self.price_of(found.channel)
-        found.surplus = found.gain * fresh // high - price
+        found.surplus = found.gain * max(fresh, 1) // high - price
         found.gain -= price
         is_known: cython.bint = self.knows(found.channel)
+        found.surplus = found.gain if is_known else found.surplus
         # Valid UTF-8 is no accident, however unlikely its characters.
         is_likely: cython.bint = written == UTF8 or found.gain > as_garbage - (0 if is_known else SURE)
         found.is_safe = (is_likely or is_known and found.gain + CONVINCING > as_garbage) and (is_known or left_over < max(as_garbage // 2, SURE))
@@ -323,6 +369,15 @@ def has_text(undone: cython.pointer[Undone], may_be_ascii: cython.bint) -> cytho
         run = 0 if undone.chars[at] == BAD else run + (undone.chars[at] >= 0x80 or may_be_ascii)
         longest = max(longest, run)
     return longest > min(bad // 8, 2)
+
+
+@native
+def is_amid_garbage(line: cython.pointer[Line], at: cython.int, stretch: Stretch) -> cython.bint:
+    odds: cython.int = 0
+    place: cython.int
+    for place in range(max(at - 2, line.done), min(at + 3, line.text.count)):
+        odds += line.stories.odds[place]
+    return stretch.first < at <= stretch.last and odds > 0
 
 
 @native

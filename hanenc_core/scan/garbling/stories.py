@@ -147,13 +147,13 @@ def compare_stories(
     for at in range(count):
         slot: cython.uint = REPLACEMENT if is_undecodable(text[at]) else slot_of(text[at])
         stories.odds[at] = 0
-        if (before | slot) >= 0x80 or slot < 9:
+        if ((before | slot) >= 0x80 or slot < 9) and slot != GAP:
             step: cython.p_const_uchar = garbage_step(model, before, slot)
             choice: cython.p_const_uchar = model.garbage_within + slot * GARBAGE_LANES
             for lane in range(GARBAGE_LANES):
                 steps[lane] = step[lane] + choice[lane]
             stories.odds[at] = stories.sound[at] - advance(lanes, entries, steps, GARBAGE_LANES)
-        before = slot
+        before = before if slot == GAP else slot
     mark_fresh(model, text, count, stories.is_fresh)
 
 
