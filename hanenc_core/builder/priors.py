@@ -19,13 +19,14 @@ FIRST_GUESS: Parameters = {
     "web": 4,  # text in no language that has a lane
     "web_in_legacy": 8,
     "garbled": 5,
+    "utf8_accident": 0.6,  # for each high byte: that other text is valid UTF-8
     "bad": 16,
     "cut": 10,
     "domain_lead": 3,
     "label_lead": 8,
     "label_allowance": 1,  # for each high byte
 }
-_READ_BY_THE_LOOPS = ("amid_english", "amid_any", "label_lead", "label_allowance")
+_READ_BY_THE_LOOPS = ("amid_english", "amid_any", "utf8_accident", "label_lead", "label_allowance")
 
 
 def prior_tables(tables: dict[str, bytes], parameters: Parameters) -> dict[str, bytes]:

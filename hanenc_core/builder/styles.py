@@ -36,9 +36,9 @@ _CJK: _Forms = {
     RARE: "(´・ω・`)|（＾▽＾）|╮(╯▽╰)╭|(￣▽￣)|→_→|[０１２]+|W[ⅠⅡⅢ]|W㎡|[＊＝－＿]+|[\ue000\ue234]|W[ДяФ]",
 }
 _OF_LANGUAGE: dict[str, _Forms] = {
-    "ko": {  # 〇 stands for any Hanja
+    "ko": {
         COMMON: "W [ㅋㅋㅋㅎㅠㅜ]+|W[ㅋㅋㅋㅎㅠㅜ]+",
-        OCCASIONAL: "〇+ 〇+|〇+의|[ㅇㄱㄴㄷㅊㅂㅈㅅ]+|[ㅇㄱㄹㅈㅅㅁㅊㄴㅂㅎ][ㅇㄱㄹㅈㅅㅋㅊㄷㅂ]",
+        OCCASIONAL: "[ㅇㄱㄴㄷㅊㅂㅈㅅ]+|[ㅇㄱㄹㅈㅅㅁㅊㄴㅂㅎ][ㅇㄱㄹㅈㅅㅋㅊㄷㅂ]",
     },
     "ja": {COMMON: "[１２３０]+[年月日]|W[１２３０]+", OCCASIONAL: "W[ｗー]+|W♪|(ﾟДﾟ)"},
     "zh-Hant": {ENUMERATIONS: "W、W、W", OCCASIONAL: "W[ㄅㄉㄌㄇㄋㄛ]"},

@@ -59,7 +59,6 @@ def test_valid_utf8_full_of_replacements_is_utf8(text, codec, length):
         ("ㅋㅋㅋㅋㅋ ㅠㅠ", "ko"),
         ("ㅇㄱㄹㅇ", "ko"),
         (unicodedata.normalize("NFD", KOREAN), "ko"),
-        ("韓美 頂上會談, 北核 問題 논의", "ko"),
         ("Ｈｅｌｌｏ ｗｏｒｌｄ！", "other"),
         ("今天的工作", "zh-Hans"),
         ("我不知道", "zh-Hans"),

@@ -16,11 +16,13 @@ from hanenc_core.scan.encoding.evidence import Evidence, WordMemory, ascii_cost,
 from hanenc_core.scan.hand_set import CONTEXT_GAIN, CONVINCING, HOPELESS
 from hanenc_core.scan.layout import (
     BINARY,
+    BY_CODE_RANGES,
     BY_FREQUENCY,
     BY_WORDS,
     CHEAP_TESTS,
     ENCODING_COUNT,
     FIRST_SINGLE_BYTE,
+    GARBLED_LANE,
     HZ,
     LANES,
     NAT,
@@ -124,6 +126,12 @@ class Ranking:
                 costs[encoding] = self.run_word_test(encoding, cython.address(window), scores + encoding, budget)
                 best = min(best, self.totals[encoding] + costs[encoding])
                 cheapest = min(cheapest, costs[encoding])
+        if scores[UTF8].count > 0 and not scores[UTF8].costs[BY_CODE_RANGES] and not window.evidence.controls:
+            # It may be what was left of a rival's text, after a reader dropped all that is not UTF-8.
+            sifted: cython.int = self.model.affinity[UTF8 * LANES + GARBLED_LANE] + cheapest
+            sifted -= self.model.utf8_accident * window.evidence.high_bytes
+            costs[UTF8] = min(costs[UTF8], sifted) if sifted < cheapest + CONVINCING else costs[UTF8]
+            cheapest = min(cheapest, costs[UTF8])
         for encoding in range(ENCODING_COUNT):
             cost: cython.int = max(costs[encoding] - self.allowance(encoding, cython.address(window)), cheapest)
             self.totals[encoding] = NEVER if costs[encoding] == NEVER else self.totals[encoding] + cost
@@ -226,7 +234,7 @@ class Ranking:
     def start(self, encoding: cython.int, window: cython.pointer[Window], lanes: cython.p_sint) -> cython.void:
         lane: cython.int
         start_lanes(self.model, encoding, lanes)
-        if self.is_labelled[encoding]:  # a label vouches for a language that has no lane
+        if self.is_labelled[encoding] and window.evidence.high_bytes:  # it vouches for a language that has no lane
             lanes[WEB_LANE] = self.model.affinity[UTF8 * LANES + WEB_LANE]
         for lane in range(LANES):
             lanes[lane] += self.domain[lane]

@@ -68,6 +68,7 @@ class Model:
     label_allowance: cython.int
     amid_english: cython.int
     amid_any: cython.int
+    utf8_accident: cython.int
     confidence: cython.p_const_ushort
 
     # Garbling.
@@ -157,6 +158,7 @@ class Model:
         self.label_lead = self.sized(tables, "parameter/label_lead", 1)[0]
         self.label_allowance = self.sized(tables, "parameter/label_allowance", 1)[0]
         self.amid_english = self.sized(tables, "parameter/amid_english", 1)[0]
+        self.utf8_accident = self.sized(tables, "parameter/utf8_accident", 1)[0]
         self.amid_any = self.sized(tables, "parameter/amid_any", 1)[0]
         self.domains = {name[len("domain/") :]: tables[name] for name in tables if name.startswith("domain/")}
         for domain in self.domains:
