@@ -37,7 +37,7 @@ _CJK: _Forms = {
 }
 _OF_LANGUAGE: dict[str, _Forms] = {
     "ko": {
-        COMMON: "W [ㅋㅋㅋㅎㅠㅜ]+|W[ㅋㅋㅋㅎㅠㅜ]+",
+        COMMON: "[ㅁㄴㅇㄹㄷㅅ]W[ㅁㄴㅇㄹㄷㅅ]|W [ㅋㅋㅋㅎㅠㅜ]+|W[ㅋㅋㅋㅎㅠㅜ]+",
         OCCASIONAL: "[ㅇㄱㄴㄷㅊㅂㅈㅅ]+|[ㅇㄱㄹㅈㅅㅁㅊㄴㅂㅎ][ㅇㄱㄹㅈㅅㅋㅊㄷㅂ]",
     },
     "ja": {COMMON: "[１２３０]+[年月日]|W[１２３０]+", OCCASIONAL: "W[ｗー]+|W♪|(ﾟДﾟ)"},

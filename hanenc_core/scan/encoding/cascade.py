@@ -8,7 +8,7 @@ caller cut them. Only the current window is kept.
 from typing import Final
 
 import cython
-from cython.cimports.libc.string import memcpy, memmove
+from cython.cimports.libc.string import memcpy, memmove, memset
 
 from hanenc_core.scan.bytes.ascii import ESCAPE, is_telling, skip_ascii
 from hanenc_core.scan.bytes.repeats import drop_repeats
@@ -109,6 +109,8 @@ class Cascade:
                 self.read = self.markup.opening.binary_end
             if self.state != DECIDED:
                 self.remember(data + start, at - start, keep)
+                if keep == HISTORY and self.state == IN_WINDOW and self.filled == HISTORY and self.has_skipped:
+                    self.blank_first_word()
                 if self.filled == WINDOW:
                     self.weigh_window()
 
@@ -126,7 +128,9 @@ class Cascade:
             if self.state == IN_WINDOW or (self.read <= HISTORY and self.read % 2 == 0):
                 self.filled = drop_repeats(cython.cast(cython.p_uchar, self.window), self.filled)
                 self.weigh(self.filled, NEGLIGIBLE)
-            if self.high_bytes or (self.is_ranked and not self.reads_as_ascii(self.ranking.leader())):
+            if self.state == IN_WINDOW and not self.markup.opening.size and not is_wide(self.ranking.leader()):
+                self.decide(BINARY, AS_BINARY, HOPELESS)  # controls and nothing else
+            elif self.high_bytes or (self.is_ranked and not self.reads_as_ascii(self.ranking.leader())):
                 self.decide_by_ranking()
             else:
                 encoding: cython.int = UTF8 if self.label() == NO_ENCODING or is_wide(self.label()) else self.label()
@@ -269,6 +273,15 @@ class Cascade:
         if added > 0:
             memcpy(self.window + kept, data + size - added, added)
         self.filled = kept + added
+
+    @native
+    def blank_first_word(self) -> cython.void:
+        """It was cut, and would count as a new one."""
+        at: cython.int
+        for at in range(HISTORY // 2):
+            if not is_word_byte(self.window[at]):
+                memset(self.window, ord(" "), at)
+                return
 
     @native
     def weigh(self, stop: cython.int, margin: cython.int) -> cython.void:
