@@ -3,6 +3,7 @@
 import codecs
 import encodings.aliases
 import html.entities
+import unicodedata
 from functools import cache
 from itertools import product
 
@@ -26,12 +27,15 @@ def code_tables() -> dict[str, bytes]:
     references = {name[:-1]: ord(text[0]) for name, text in html.entities.html5.items() if name.endswith(";")}
     tables = {
         "four_byte": np.array(four_byte, "<u2").tobytes(),
+        "compositions": _compositions(),
         "references": _hashed({reference_key(name.encode()): point for name, point in references.items()}),
     }
     labels = _labels()
     for name, encoding in BY_NAME.items():
         tables[f"single_byte/{name}"] = single_bytes(name).astype("<u2").tobytes()
         tables[f"labels/{name}"] = _hashed({key: 0 for key, named in labels.items() if named == name})
+        if encoding.leads or "\ufffd" in bytes(range(256)).decode(encoding.codec, "replace"):
+            tables[f"loses_bytes/{name}"] = b""
         if encoding.leads:
             tables[f"double_byte/{name}"] = double_bytes(name).astype("<u4").tobytes()
         if encoding.scheme in (Scheme.SINGLE_BYTE, Scheme.DOUBLE_BYTE):
@@ -45,6 +49,11 @@ def code_page_slots() -> Array:
 
 def _hashed(values: dict[int, int]) -> bytes:
     return hash_table(np.array(list(values)), np.array(list(values.values())))
+
+
+def _compositions() -> bytes:
+    parts = {point: unicodedata.normalize("NFD", chr(point)) for point in range(0xC0, 0x2000)}
+    return _hashed({ord(pair[0]) << 16 | ord(pair[1]): point for point, pair in reversed(parts.items()) if len(pair) == 2})
 
 
 def _decoded(code: bytes, name: str) -> int:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping
+from random import Random
 
 import opencc
 import wordfreq
@@ -58,7 +59,7 @@ class Corpus:
         if language == "ja":
             return {"wordfreq": wordfreq.get_frequency_dict("ja")}
         if language == "th":
-            return {"wordfreq": self._web_pieces_with("[ก-๛]")}
+            return {"wordfreq": _phrases(self._web_pieces_with("[ก-๛]"))}
         if language == "et":  # its running text is too short to show its rarer letters
             return {"wordfreq": dict.fromkeys(self.inputs.estonian_words(), 1)}
         written, respell = SPELLINGS.get(language, (language, str))
@@ -84,6 +85,11 @@ class Corpus:
 
 def words_in(lines: Iterable[str]) -> Words:
     return Counter(word for line in lines for word in line.split())
+
+
+def _phrases(pieces: Words) -> Words:
+    """Thai has spaces only between phrases. The pieces that start one have a space of their own."""
+    return words_in(["".join(Random(0).choices(list(pieces), list(pieces.values()), k=400_000))])
 
 
 def _converted(words: Words, convert: Callable[[str], str], scale: float = 1) -> Counter[str]:

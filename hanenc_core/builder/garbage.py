@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from random import Random
 
@@ -60,6 +61,8 @@ def _faults(random: Random) -> Iterator[Fault]:
         yield read_as(read, read not in channels.COMMON_READERS, True)
     for read in channels.COMMON_READERS:
         yield read_as(read, True, False)
+    in_half_width = read_as("Shift_JIS", True, True)  # NFKC changes nearly all of that
+    yield lambda line, language: unicodedata.normalize("NFKC", in_half_width(line, language))
     yield lambda line, language: channels.in_a_private_font(line, random)
     yield lambda line, language: channels.as_glyph_numbers(line, random)
 

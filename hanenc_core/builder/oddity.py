@@ -17,9 +17,11 @@ from hanenc_core.scan.hand_set import LEAST_FILLER, SUSPICIOUS
 from hanenc_core.scan.layout import NAT, SLOTS
 
 
-def oddity_table(rarity: Array, shares: Mapping[str, ByteShares]) -> Array:
+def oddity_table(rarity: Array, shares: Mapping[str, ByteShares], in_lanes: Array) -> Array:
+    """`in_lanes` is each character's cost within its class, in each lane of garbage."""
     slots, scripts = np.arange(SLOTS), script_table()
     in_garbling = np.minimum(to_costs(_garbled_shares(shares) * ODDITY_CAUTION), ODD_HAN * NAT)
+    in_garbling = np.minimum(in_garbling, np.where(scripts == layout.HAN, in_lanes.min(axis=1) + 2.0 * NAT, in_garbling))
     oddity = rarity - np.where(scripts >= layout.MARK, in_garbling, ODD_OTHER * NAT)
     oddity[scripts == layout.LETTER] = 0  # the scan looks at their pairs
     is_sign = (scripts == layout.SYMBOL) & (slots >= 0x250) & (rarity <= RAREST_SIGN * NAT)
@@ -38,9 +40,11 @@ def odd_steps(chances: Array) -> Array:
     classes, scripts = class_table(), script_table()
     sound = [*range(layout.CJK_LANES), layout.WEB_LANE, layout.ALPHABETIC_COLUMN]
     steps = np.maximum(to_costs(chances[sound].max(axis=0)) - ODD_STEP * NAT, 0)
-    # One CJK character inside a Latin word is worth a look,
-    small, capital, cjk = classes[ord("a")], classes[ord("A")], np.unique(classes[scripts >= layout.HAN])
-    steps[np.ix_([small, capital], cjk)] = steps[np.ix_(cjk, [small, capital])] = SUSPICIOUS / 2 + NAT
+    # A CJK character or a sign inside a word is worth a look. No-break spaces and soft hyphens belong there.
+    letters = np.unique(classes[(scripts == layout.ASCII_LETTER) | (scripts == layout.LETTER)])
+    strangers = np.setdiff1d(classes[(scripts >= layout.HAN) | (scripts == layout.SYMBOL)], classes[[0xA0, 0xAD, 0x200C]])
+    for places in np.ix_(letters, strangers), np.ix_(strangers, letters):
+        steps[places] = np.maximum(steps[places], SUSPICIOUS / 2 + NAT)
     is_ascii = np.isin(np.arange(layout.CLASSES), classes[:0x80])
     steps[np.ix_(is_ascii, is_ascii)] = steps[:, classes[layout.CUT]] = 0
     return np.asarray(steps, np.uint8)

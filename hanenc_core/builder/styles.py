@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator
 from random import Random
 
 from hanenc_core.builder.assumptions import COMMON, ENUMERATIONS, OCCASIONAL, RARE
-from hanenc_core.builder.spellings import in_full_width, in_half_width
+from hanenc_core.builder.spellings import in_full_width, in_half_width, in_katakana
 
 # In a form, W is a word of the line and N a number. Of the characters in [brackets] one is drawn, and + repeats it.
 # `|` stands between forms.
@@ -49,10 +49,11 @@ _Respelling = tuple[float, Callable[[str], str]]
 _RESPELLINGS: dict[str, tuple[_Respelling, ...]] = {
     "zh-Hans": ((OCCASIONAL, in_full_width),),
     "zh-Hant": ((OCCASIONAL, in_full_width),),
-    "ja": ((COMMON, in_full_width), (OCCASIONAL, in_half_width)),
+    "ja": ((COMMON, in_full_width), (OCCASIONAL, in_half_width), (OCCASIONAL, in_katakana)),
     "ko": ((RARE, in_full_width), (OCCASIONAL, lambda line: unicodedata.normalize("NFD", line))),
 }
 _CASES: tuple[_Respelling, ...] = ((COMMON, str.upper), (COMMON, str.title))
+_PHONETIC = "ptkbdmnslrwiueaoæðøθŋçəəəɪɪʊɛɔɑɒʌɜɐɤɨɯʃʒɕʂʐɹɾʁɡʔˈˈˌːːʰʲ˥˧˩\u0303\u0361"
 _PARTS_OF_FACES = (
     *("!/", "^`", "°°", "´´", "¯¯", "ɐˮ", "\u0300\u036f", "αω", "ДД", "ก๙", "ಠಥ", "‐‿", "←⇿", "∀⋿", "─╿", "■◿", "■◿", "☀➿"),
     *("ぁヾ", "・ー", "ㅁㅠ", "｡ﾟ", "･･", "ﾟﾟ", "ﾉﾉ", "￣￣", "＾｀", "ᐁᙿ"),
@@ -78,7 +79,7 @@ def styled(lines: Iterable[str], language: str, random: Random) -> Iterator[str]
 
 
 def ornament(random: Random) -> str:
-    """A face of signs and of letters from any script, or a sum with fractions."""
+    """A face of signs and of letters from any script, a sum with fractions, or a pronunciation."""
 
     def part() -> str:
         first, last = random.choice(_PARTS_OF_FACES)
@@ -86,6 +87,8 @@ def ornament(random: Random) -> str:
 
     if random.random() < 0.2:
         return random.choice("×–+-/").join(random.choice("½¼¾½12") for _ in range(random.randint(2, 3)))
+    if random.random() < 0.2:
+        return f"/{''.join(random.choices(_PHONETIC, k=random.randint(3, 8)))}/"
     eye, cheek, blank = part(), random.choice(("", "", part())), random.choice(("", " "))
     arms = [random.choice(("", part(), part() + part())) for _ in range(2)]
     return f"{arms[0]}({cheek}{eye}{blank}{part()}{blank}{random.choice((eye, eye, part()))}{cheek}){arms[1]}"

@@ -33,6 +33,7 @@ SETTLED: Final = 25 * NAT  # with such a lead, chains add nothing and a sample w
 SAMPLING: Final = 23  # one character in this many: enough to notice a change
 LEAST_TO_SAMPLE: Final = 100  # characters
 VERSE: Final = 19 * NAT // 2  # what a character costs in the hardest sound text
+FLUENT: Final = 7 * NAT  # and in prose, at most
 
 # Garbling: what to look at. These set the speed, and err towards looking.
 SUSPICIOUS: Final = 9 * NAT  # oddities that add up to this get a closer look
@@ -51,6 +52,7 @@ SAME_BLOCK: Final = 3 * NAT  # drawings use a few dozen signs of one Unicode blo
 RADICAL: Final = 300  # code points; Han characters this close often share a radical,
 SAME_RADICAL: Final = 8 * NAT  # and then cost the choice among the 1,800 near the last three
 SORTED: Final = 4  # code points between the members of a sorted table
+PLAIN_WORDS: Final = 4  # nats; in Western text, one character in fifty is beyond ASCII
 END_OF_GARBAGE: Final = 24 * NAT
 
 # Garbling: what is believed. `make accuracy` has false alarms if these are much lower, and misses if much higher.
@@ -63,7 +65,7 @@ KNOWN_CAUSE: Final = 4 * NAT
 CLEARLY: Final = 2 * NAT  # the lead over the next channel, for a repair
 EDGE_AT_ASCII: Final = 6 * NAT  # garbling seldom starts or ends in mid-paragraph,
 EDGE_IN_RUN: Final = 12 * NAT  # and more seldom in mid-word
-WEAK: Final = 10 * NAT  # a sign with less evidence is none
+WEAK: Final = 11 * NAT  # a sign with less evidence is none
 CHARACTERS_TO_FADE: Final = 4  # sound characters that take an eighth of a nat from the signs before them
 
 # Garbling: marks that people also type, which count only when a document has many.

@@ -31,6 +31,7 @@ ISO2022_KR: Final = NUMBERS["ISO-2022-KR"]
 HZ: Final = NUMBERS["HZ-GB-2312"]
 BINARY: Final = NUMBERS["binary"]
 WINDOWS_1252: Final = NUMBERS["windows-1252"]
+ISO8859_1: Final = NUMBERS["ISO-8859-1"]
 ENCODING_COUNT: Final = len(ENCODINGS)
 FIRST_SINGLE_BYTE: Final = sum(encoding.scheme != Scheme.SINGLE_BYTE for encoding in ENCODINGS)
 NO_ENCODING: Final = -1
@@ -79,6 +80,7 @@ CUT: Final = 0xD804  # a character that the document's end cut short
 GAP: Final = 0xD805  # bytes that a misreading lost
 SURROGATE: Final = 0xD806  # one in UTF-8's form, as CESU-8 writes half an emoji
 UNKNOWN: Final = 0xD807  # whatever comes before a non-ASCII character that is picked from the middle of a text
+PRIVATE: Final = 0xE000  # the first for private use, whose planes share its slot
 REPLACEMENT: Final = 0xFFFD
 
 DOUBLE_BYTE_CODES: Final = 0x8000

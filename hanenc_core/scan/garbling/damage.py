@@ -113,24 +113,23 @@ class DamageFinder:
         sure: cython.int = 2 * SURE if passage.place == SCRIPTED else SURE  # scripts hold tables of odd characters
         at: cython.int = 0
         while True:
-            stretch: Stretch = next_stretch(line.stories, at, text.count, 1 if self.namer.cause_count else WORTH_NAMING)
+            stretch: Stretch = next_stretch(line.stories, at, text.count, 0 if self.namer.cause_count else WORTH_NAMING)
             if stretch.first == text.count:
                 break
             at = stretch.last
             found: Match = self.name(cython.address(line), stretch, passage.block.base)
-            surplus: cython.int = found.surplus + SURE - sure
-            if found.is_safe and (surplus > 0 or self.is_weak(passage, found.first, found.last, surplus, found.channel)):
+            if found.is_safe and found.surplus > sure - SURE:
                 self.find_holes(passage, line.done, found.first)
                 self.report_misreading(passage, found)
-                line.done = found.last
-                at = found.last
+                at = line.done = found.last
                 if is_cut and text.count - found.last <= SEAM:
                     # A forced cut may fall inside a misread character, so the next passage starts where this stopped.
                     self.carries_on = True
                     return found.last
             elif passage.place != SCRIPTED and not has_holes(text, stretch):
-                surplus = max(surplus, stretch.evidence - sure)
-                if surplus > 0 or self.is_weak(passage, stretch.first, stretch.last, surplus, NO_CHANNEL):
+                # A channel that is not safe to undo still shows that something is wrong.
+                evidence: cython.int = max(stretch.evidence - self.findings.doubt(), found.surplus + WEAK)
+                if evidence > SURE or (evidence > WEAK and self.adds_up(passage, stretch, evidence - WEAK)):
                     self.find_holes(passage, line.done, stretch.first)
                     self.report_nonsense(passage, stretch)
                     line.done = stretch.last
@@ -142,10 +141,10 @@ class DamageFinder:
         """Trying every channel is slow, so a document gets a few such searches, and more as it goes on."""
         # The rest of the line has a say, since one place alone seldom tells kindred code pages apart.
         extent: Stretch = stretch
-        later: Stretch = next_stretch(line.stories, stretch.last, line.text.count, 1)
-        while later.evidence and later.first < stretch.first + SAMPLE:
+        later: Stretch = next_stretch(line.stories, stretch.last, line.text.count, 0)
+        while later.first < min(stretch.first + SAMPLE, line.text.count):
             extent.last, extent.evidence = later.last, extent.evidence + later.evidence
-            later = next_stretch(line.stories, later.last, line.text.count, 1)
+            later = next_stretch(line.stories, later.last, line.text.count, 0)
         found: Match = self.namer.by_known_causes(line, extent)
         is_whole: cython.bint = found.first <= extent.first + 1 and found.last + 1 >= extent.last
         may_search: cython.bint = self.namings < FREE_NAMINGS + offset // BYTES_PER_NAMING
@@ -160,18 +159,13 @@ class DamageFinder:
         return self.namer.by_known_causes(line, stretch)
 
     @native
-    def is_weak(
-        self, passage: cython.pointer[Passage], first: cython.int, last: cython.int, surplus: cython.int, channel: cython.int
-    ) -> cython.bint:
+    def adds_up(self, passage: cython.pointer[Passage], sign: Stretch, evidence: cython.int) -> cython.bint:
         """Notes a sign that proves nothing alone, and says whether the document's signs now add up to a proof."""
-        if surplus + SURE <= WEAK or passage.place == SCRIPTED:
-            return False
         key: cython.uint = 1
         at: cython.int
-        for at in range(max(first - 1, 0), last):
+        for at in range(max(sign.first - 1, 0), sign.last):
             key = key * 31 + passage.text.chars[at]
-        found: Finding = finding_in(passage, NONSENSE, first, last)
-        return self.findings.add_weak_sign(found, key, surplus + SURE - WEAK)
+        return self.findings.add_weak_sign(finding_in(passage, NONSENSE, sign.first, sign.last), key, evidence)
 
     @native
     @cython.inline

@@ -1,11 +1,12 @@
 """The damage that a full read has found, tallied for each encoding met, since the majority can change late."""
 
 import cython
+from cython.cimports.libc.math import log
 
 from hanenc_core.scan.bytes.ascii import is_digit, is_letter
 from hanenc_core.scan.bytes.schemes import FAMILIES, family_of
-from hanenc_core.scan.hand_set import CHARACTERS_TO_FADE, LEAST_LOST_TAILS, LEAST_QUESTION_MARKS, SURE
-from hanenc_core.scan.layout import QUESTION_MARKS, UTF8
+from hanenc_core.scan.hand_set import CHARACTERS_TO_FADE, LEAST_LOST_TAILS, LEAST_QUESTION_MARKS, SURE, WEAK
+from hanenc_core.scan.layout import NAT, QUESTION_MARKS, UTF8
 from hanenc_core.scan.native import native, native_class
 from hanenc_core.scan.spans import Block, Finding, SpanList, located
 
@@ -23,6 +24,7 @@ class Findings:
     lost_bytes = cython.declare(cython.longlong[FAMILIES])
     question_bytes: cython.Py_ssize_t
     question_lengths: cython.uint  # a bit for each length that a run of them has had
+    sound_chars: cython.Py_ssize_t
     weak_evidence: cython.int
     weak_bytes: cython.Py_ssize_t
     weak_keys: cython.ulonglong  # a bit for each sign's hash, as a repeat is no new evidence
@@ -57,7 +59,7 @@ class Findings:
         bit: cython.ulonglong = cython.cast(cython.ulonglong, 1) << (cython.cast(cython.uint, key * 0x61C88647) >> 26)
         self.weak_evidence += 0 if self.weak_keys & bit else evidence
         self.weak_keys |= bit
-        self.are_signs_sure |= self.weak_evidence > SURE
+        self.are_signs_sure |= self.weak_evidence > SURE - WEAK
         if not self.are_signs_sure:
             self.weak_signs.append(found)
             self.weak_bytes += found.end - found.start
@@ -67,11 +69,17 @@ class Findings:
     @cython.inline
     def pass_sound(self, count: cython.int) -> cython.void:
         """Any long text has a few odd places, so signs fade with the sound text between them."""
+        self.sound_chars += count
         if self.weak_evidence and not self.are_signs_sure:
             self.weak_evidence = max(self.weak_evidence - count // CHARACTERS_TO_FADE, 0)
             if not self.weak_evidence:
                 self.weak_signs.clear()
                 self.weak_bytes = self.weak_keys = 0
+
+    @native
+    def doubt(self) -> cython.int:
+        """The longer a text, the odder its oddest place is by chance."""
+        return cython.cast(cython.int, log(1 + self.sound_chars / 16.0) * NAT)
 
     @native
     def note_question_marks(self, block: Block, start: cython.int) -> cython.void:

@@ -17,6 +17,8 @@ from hanenc_core.scan.garbling.noticing import Stretch, next_stretch
 from hanenc_core.scan.garbling.recoding import (
     ENCODED,
     NO_CHANNEL,
+    STRIPPED_BACKSLASH,
+    is_shift,
     Encoded,
     Undone,
     can_encode,
@@ -37,7 +39,9 @@ from hanenc_core.scan.hand_set import (
     KNOWN_CAUSE,
     LEGACY_WRITER,
     LOST_CHARACTER,
+    FLUENT,
     HOPELESS,
+    VERSE,
     RARE_READER,
     READER_ONLY,
     WEAK,
@@ -78,6 +82,7 @@ Match: Any = cython.struct(
     surplus=cython.int,
     gain=cython.int,  # the same, counting repeats too
     fingerprint=cython.uint,
+    gaps=cython.int,
     is_safe=cython.bint,  # what it restores is likely in itself, and clearly ahead of anything else
 )
 # The best match so far, the gain of the best that restores another text, and where the sample ends.
@@ -100,7 +105,7 @@ def sample_of(line: cython.pointer[Line], stretch: Stretch) -> Text:
 @native
 @cython.inline
 def no_match() -> Match:
-    return Match(NO_CHANNEL, 0, 0, -NEVER, -NEVER, 0, False)
+    return Match(NO_CHANNEL, 0, 0, -NEVER, -NEVER, 0, 0, False)
 
 
 @native_class
@@ -133,7 +138,7 @@ class Namer:
         best: Match = no_match()
         at: cython.int
         for at in range(min(self.cause_count, MOST_CAUSES)):
-            found: Match = self.try_channel(self.causes[at], line, stretch, line.text.count)
+            found: Match = self.follow(self.causes[at], line, stretch)
             best = found if found.is_safe and found.gain > best.gain else best
         return best
 
@@ -154,15 +159,23 @@ class Namer:
             if is_replaced and scheme_of[read] == DOUBLE_BYTE_SCHEME:
                 self.enter(cython.address(contest), channel_of(UTF8, read, 2), line, stretch)
         # A long run of valid UTF-8 is no accident, so then no other writer needs a turn.
-        for read in readers[: 0 if contest.best.is_safe and contest.best.surplus > HOPELESS else count]:
+        for read in readers[: 0 if contest.best.surplus > HOPELESS and not contest.best.gaps else count]:
             for at in range(self.list_writers(read, sample, channels)):
                 self.enter(cython.address(contest), channels[at], line, stretch)
         best: Match = contest.best
-        is_clear: cython.bint = best.gain - contest.second >= CLEARLY
-        if best.channel != NO_CHANNEL and contest.end < min(stretch.last + CONTEXT, line.text.count):
-            best = self.try_channel(best.channel, line, stretch, line.text.count)
+        is_clear: cython.bint = best.gain - contest.second >= (CONVINCING if best.gaps else CLEARLY)
+        if best.channel != NO_CHANNEL and min(contest.end, stretch.last + CONTEXT) < line.text.count:
+            best = self.follow(best.channel, line, stretch)
         best.is_safe &= is_clear
         return best
+
+    @native
+    def follow(self, channel: cython.int, line: cython.pointer[Line], stretch: Stretch) -> Match:
+        """Tries it on the stretch, and on the rest of the line if it holds that far."""
+        found: Match = self.try_channel(channel, line, stretch, line.text.count)
+        if stretch.last + CONTEXT < line.text.count and found.last > stretch.last + CONTEXT // 2:
+            return self.try_channel(channel, line, Stretch(stretch.first, line.text.count, 0), line.text.count)
+        return found
 
     @native
     def enter(
@@ -226,8 +239,9 @@ class Namer:
         encode_back(self.model, channel_of(BINARY, read, 1), sample, cython.address(encoded))
         self.ranking.reset(is_wide(read))
         written: cython.int
-        for written in (read, UTF8, BINARY, HZ):
-            self.ranking.set_prior(written, NEVER)
+        for written in range(ENCODING_COUNT):
+            if written == read or written == UTF8 or written == BINARY or written == HZ:
+                self.ranking.set_prior(written, NEVER)
         size: cython.int = min(encoded.size, PASSAGE)
         self.ranking.weigh(encoded.data, size, size, CONVINCING, scores)
         count: cython.int = 0
@@ -237,8 +251,8 @@ class Namer:
             count += 1
             self.ranking.drop_alike(written)
             written = self.ranking.leader()
-        channels[count] = channel_of(read, read, 1)
-        return count + (scheme_of[read] == DOUBLE_BYTE_SCHEME)
+        channels[count], channels[count + 1] = channel_of(read, read, 1), channel_of(read, read, STRIPPED_BACKSLASH)
+        return count + 2 * (scheme_of[read] == DOUBLE_BYTE_SCHEME)
 
     @native
     @cython.inline
@@ -251,6 +265,8 @@ class Namer:
         if self.knows(channel):
             return KNOWN_CAUSE
         price: cython.int = CAUSE + self.model.prior[writer_of(channel)] + self.reader_prior(reader_of(channel))
+        if writer_of(channel) == reader_of(channel):
+            return CAUSE + KNOWN_CAUSE + self.model.prior[writer_of(channel)]
         return price if writer_of(channel) == UTF8 else price + LEGACY_WRITER
 
     @native
@@ -267,7 +283,7 @@ class Namer:
         if not has_text(cython.address(undone), is_wide(reader_of(channel))):
             return no_match()
         sound_costs(self.model, undone.chars, undone.count, writer_of(channel), WEB_LANE, costs)
-        is_shifted: cython.bint = writer_of(channel) == reader_of(channel)
+        is_shifted: cython.bint = is_shift(channel)
         is_open: cython.bint = end < line.text.count or line.is_cut
         gain: cython.int = 0
         summed: cython.int = start
@@ -287,29 +303,42 @@ class Namer:
                 if gain - floor > best:
                     is_free: cython.bint = is_open and owner + 3 >= end
                     edge: cython.int = 0 if is_free else edge_cost(line, owner, 1, undone.chars[at] if at < undone.count else 0)
+                    edge = edge // 4 if is_shifted else edge
                     if gain - edge - floor > best:
                         best, first, last = gain - edge - floor, floor_at, at
                 if gain < floor and at < undone.count:
                     edge = edge_cost(line, owner - 1, -1, undone.chars[at - 1] if at else 0)
+                    edge = 0 if is_shifted and edge <= EDGE_IN_RUN else edge  # the fault is where it starts
                     if gain + edge < floor:
                         floor, floor_at = gain + edge, at
             if at < undone.count:
-                is_next_layer: cython.bint = writer_of(channel) == UTF8 and is_hole(undone.chars[at])
-                gain -= LOST_CHARACTER // (1 + (undone.chars[at] == REPLACEMENT)) if is_next_layer else costs[at]
+                gain -= cost_of_undone(channel, undone.chars[at], costs[at], line.stories.sound[owner])
                 floor = NEVER if undone.chars[at] == BAD or undone.chars[at] == CUT else floor
         if last <= first or best <= 0:
             return no_match()
-        found: Match = Match(channel, start + encoded.owners[undone.places[first]], 0, 0, best, 0, False)
+        found: Match = Match(channel, start + encoded.owners[undone.places[first]], 0, 0, best, 0, 0, False)
         found.last = start + encoded.owners[undone.places[last] - 1] + 1
+        whole: cython.int = 0
+        scraps: cython.int = 0
         for at in range(first, last):
             found.fingerprint += fingerprint_of(undone.chars[at])
+            found.gaps += undone.chars[at] == GAP
+            whole += undone.chars[at] >= 0x80 and undone.chars[at] != GAP
+            scraps += undone.chars[at] == GAP and undone.places[at + 1] - undone.places[at] == 1
+        if scraps > whole + 1 and reader_of(channel) >= FIRST_SINGLE_BYTE:
+            return no_match()  # any high bytes have that much of UTF-8's shape
         found = self.weighed(found, line, Stretch(stretch.first, min(stretch.last, end), 0))
-        if found.is_safe and (writer_of(channel) != UTF8 or reader_of(channel) < FIRST_SINGLE_BYTE):
-            # A byte that vanished without a mark puts its neighbours out of step, and they come back as other text.
-            for at in range(0 if is_shifted else undone.count - is_open):
-                owner = start + encoded.owners[undone.places[at]]
-                is_broken: cython.bint = undone.chars[at] == BAD or undone.chars[at] == CUT
-                found.is_safe &= not (is_broken and is_amid_garbage(line, owner, stretch))
+        if writer_of(channel) == reader_of(channel) and not is_fluent(undone.chars + first, costs + first, last - first):
+            return no_match()
+        is_bytewise: cython.bint = writer_of(channel) == UTF8 and reader_of(channel) >= FIRST_SINGLE_BYTE
+        is_paired: cython.bint = scheme_of[writer_of(channel)] == DOUBLE_BYTE_SCHEME
+        may_lose: cython.bint = is_paired and self.model.loses_bytes[reader_of(channel)] and not is_shifted
+        # A byte that vanished without a mark puts its neighbours out of step, and they come back as other text.
+        for at in range(0 if is_shifted or is_bytewise or not found.is_safe else undone.count - is_open):
+            owner = start + encoded.owners[undone.places[at]]
+            is_broken: cython.bint = undone.chars[at] == BAD or undone.chars[at] == CUT
+            found.is_safe &= not (is_broken and is_amid_garbage(line, owner, stretch))
+            found.is_safe &= not (may_lose and first <= at <= last and is_scar(cython.address(undone), costs, at))
         if found.is_safe and writer_of(channel) != UTF8:
             found.is_safe = self.is_sound(undone.chars + first, min(last - first, TEXT))
         return found
@@ -318,7 +347,11 @@ class Namer:
     def is_sound(self, text: cython.p_const_uint, count: cython.int) -> cython.bint:
         stories = cython.declare(Stories)
         compare_stories(self.model, text, count, ENGLISH_LANE, cython.address(stories))
-        return not next_stretch(cython.address(stories), 0, count, WEAK).evidence
+        odds: cython.int = 0
+        at: cython.int
+        for at in range(count):
+            odds += stories.odds[at]
+        return odds < CLEARLY and not next_stretch(cython.address(stories), 0, count, WEAK).evidence
 
     @native
     def weighed(self, found: Match, line: cython.pointer[Line], stretch: Stretch) -> Match:
@@ -372,6 +405,42 @@ def has_text(undone: cython.pointer[Undone], may_be_ascii: cython.bint) -> cytho
 
 
 @native
+@cython.inline
+def cost_of_undone(channel: cython.int, point: cython.uint, cost: cython.int, replaced: cython.int) -> cython.int:
+    """`replaced` is the cost of the first character that it comes from."""
+    if point == GAP and is_shift(channel):
+        return replaced // 2
+    if writer_of(channel) != UTF8:
+        return cost
+    if point == REPLACEMENT:
+        return LOST_CHARACTER // 2
+    # Valid UTF-8 is seldom an accident, so unlikely characters are more often another layer of garbling.
+    is_bytewise: cython.bint = reader_of(channel) >= FIRST_SINGLE_BYTE
+    return min(cost, LOST_CHARACTER + (cost - LOST_CHARACTER) // 4) if is_bytewise or is_hole(point) else cost
+
+
+@native
+def is_fluent(text: cython.p_const_uint, costs: cython.p_const_short, count: cython.int) -> cython.bint:
+    """Whether it holds a few CJK characters of ordinary prose."""
+    chars: cython.int = 0
+    cost: cython.int = 0
+    at: cython.int
+    for at in range(count):
+        chars += 0x3040 < text[at] < 0xD800
+        cost += costs[at] * (text[at] != GAP)
+    return chars >= 3 and cost <= chars * FLUENT
+
+
+@native
+def is_scar(undone: cython.pointer[Undone], costs: cython.p_const_short, at: cython.int) -> cython.bint:
+    """Whether a question mark or a stray trail byte stands in mid-word, beside an unlikely character."""
+    chars: cython.p_const_uint = undone.chars
+    if not 0 < at < undone.count - 1 or not ord("?") <= chars[at] < 0x80 or min(chars[at - 1], chars[at + 1]) < 0x80:
+        return False
+    return max(costs[at - 1], costs[at + 1], costs[min(at + 2, undone.count - 1)]) > VERSE
+
+
+@native
 def is_amid_garbage(line: cython.pointer[Line], at: cython.int, stretch: Stretch) -> cython.bint:
     odds: cython.int = 0
     place: cython.int
@@ -398,4 +467,4 @@ def edge_cost(line: cython.pointer[Line], at: cython.int, way: cython.int, undon
         return 0
     if undone < 0x80 and not is_adjacent:
         return EDGE_AT_ASCII
-    return NEVER // 4 if odds > SURE else EDGE_IN_RUN
+    return NEVER // 4 if odds > WEAK else EDGE_IN_RUN

@@ -6,7 +6,7 @@ import cython
 
 from hanenc_core.scan.garbling.stories import Stories, compare_stories, evidence_at, is_hole
 from hanenc_core.scan.hand_set import CONTEXT, END_OF_GARBAGE, SURE, SUSPICIOUS, USUAL_LETTER, WORTH_NAMING
-from hanenc_core.scan.layout import CJK_LANES, CLASSES, COLUMNS, ENGLISH_LANE, LETTER, MARK, NEVER
+from hanenc_core.scan.layout import CJK_LANES, CLASSES, COLUMNS, ENGLISH_LANE, LETTER, MARK, NEVER, WEB_LANE
 from hanenc_core.scan.model.scoring import letter_row
 from hanenc_core.scan.model.tables import Model, slot_of
 from hanenc_core.scan.native import native, native_class
@@ -33,10 +33,10 @@ def next_stretch(stories: cython.pointer[Stories], at: cython.int, end: cython.i
         if raw > raw_peak:
             raw_peak, found.last, found.evidence = raw, at, max(running, found.evidence)
         if raw <= 0 or raw < raw_peak - END_OF_GARBAGE:
-            if found.evidence >= least:
+            if found.evidence >= least and raw_peak:
                 return found
             found, running, raw, raw_peak = Stretch(at, at, 0), 0, 0, 0
-    return found if found.evidence >= least else Stretch(end, end, 0)
+    return found if found.evidence >= least and raw_peak else Stretch(end, end, 0)
 
 
 @native
@@ -49,6 +49,12 @@ def chain_credit(model: Model, before: cython.uint, slot: cython.uint) -> cython
     for lane in range(CJK_LANES if chain else 0):
         cost = min(cost, chain >> 8 * lane & 0xFF)
     return max(model.rarity[slot] - cost, 0)
+
+
+@native
+@cython.inline
+def is_half_width(slot: cython.uint) -> cython.bint:
+    return cython.cast(cython.uint, slot - 0xFF66) < 0xFFA0 - 0xFF66
 
 
 @native_class
@@ -82,7 +88,7 @@ class Noticer:
         while at < count:
             slot: cython.uint = slot_of(text[at])
             running += oddity[slot] + steps[classes[before] * CLASSES + classes[slot]]
-            if cython.cast(cython.uint, (before | slot) - 0x80) < 0x2000 - 0x80:
+            if cython.cast(cython.uint, (before | slot) - 0x80) < 0x2000 - 0x80 or is_half_width(slot):
                 running += self.oddity_of_letters(before, slot)
             if with_chains:
                 running -= chain_credit(self.model, before, slot)
@@ -97,7 +103,8 @@ class Noticer:
     @native
     @cython.inline
     def oddity_of_letters(self, before: cython.uint, slot: cython.uint) -> cython.int:
-        if self.alphabet < COLUMNS or (self.model.script[before] != LETTER and self.model.script[slot] != LETTER):
+        has_letter: cython.bint = self.model.script[before] == LETTER or self.model.script[slot] == LETTER
+        if self.alphabet < COLUMNS or not (has_letter or is_half_width(slot)):
             return 0
         return letter_row(self.model, before, slot)[self.alphabet] - USUAL_LETTER
 
@@ -110,7 +117,7 @@ class Noticer:
             alarm: cython.int = self.next_alarm(text, done, count, False)
             if alarm == count:
                 return level
-            is_cjk: cython.bint = text[alarm] >= 0x2E80
+            is_cjk: cython.bint = 0x2E80 <= text[alarm] < 0xFF61
             start: cython.int = max(alarm - CONTEXT, done - 1, 0)
             end: cython.int = min(alarm + (CONTEXT if is_cjk else 8 * CONTEXT), count)
             at: cython.int
@@ -127,7 +134,7 @@ class Noticer:
                 level = ODD
             else:
                 self.lane = stories.lane
-                self.alphabet = self.alphabet if is_cjk else self.lane
+                self.alphabet = self.lane if self.lane >= COLUMNS or self.lane == WEB_LANE else self.alphabet
             done = end
 
 

@@ -7,22 +7,26 @@ from typing import Any, Final
 
 import cython
 
-from hanenc_core.scan.bytes.characters import is_undecodable, write_utf8
+from hanenc_core.scan.bytes.characters import paired_char, write_utf8
 from hanenc_core.scan.bytes.decoding import Text, decode_run
 from hanenc_core.scan.bytes.schemes import is_wide
 from hanenc_core.scan.garbling.stories import sound_costs
+from hanenc_core.scan.hand_set import CLEARLY, VERSE
 from hanenc_core.scan.layout import (
     ASTRAL_HAN,
     BAD,
     CUT,
     FIRST_SINGLE_BYTE,
     GAP,
+    NEVER,
     REPLACEMENT,
     SURROGATE,
     TEXT,
     UTF8,
     UTF16LE,
     WEB_LANE,
+    WINDOWS_1252,
+    ISO8859_1,
 )
 from hanenc_core.scan.model.tables import Model, slot_of
 from hanenc_core.scan.native import native
@@ -30,6 +34,8 @@ from hanenc_core.scan.native import native
 NO_CHANNEL: Final = -1
 ENCODED: Final = 3 * TEXT
 NEIGHBOURS: Final = 8
+STRIPPED_BACKSLASH: Final = 2  # as `lost_width`, where the writer is the reader: the lost bytes were all 5C
+APOSTROPHE: Final = 0x2019
 
 # Stand-ins among the bytes. The first is a valid lead and trail in every double-byte encoding, so it keeps the step.
 LOST_BYTE: Final = 0xFC
@@ -64,6 +70,12 @@ def reader_of(channel: cython.int) -> cython.int:
 
 @native
 @cython.inline
+def is_shift(channel: cython.int) -> cython.bint:
+    return writer_of(channel) == reader_of(channel) and channel >> 16 != STRIPPED_BACKSLASH
+
+
+@native
+@cython.inline
 def can_encode(model: Model, read: cython.int, point: cython.uint) -> cython.bint:
     if point < 0x80 or point == REPLACEMENT or point == BAD or is_wide(read):
         return True
@@ -73,7 +85,7 @@ def can_encode(model: Model, read: cython.int, point: cython.uint) -> cython.bin
 @native
 def encode_back(model: Model, channel: cython.int, text: Text, encoded: cython.pointer[Encoded]) -> cython.void:
     read: cython.int = reader_of(channel)
-    is_shifted: cython.bint = read == writer_of(channel)
+    is_shifted: cython.bint = is_shift(channel)
     out: cython.p_uchar = encoded.data
     size: cython.int = 0
     at: cython.int
@@ -101,9 +113,35 @@ def encode_back(model: Model, channel: cython.int, text: Text, encoded: cython.p
             size += code > 0xFF
             out[size] = code & 0xFF if code else FOREIGN_BYTE
             size += 1
+            if read == writer_of(channel) and not is_shifted and code > 0xFF and lost_backslash(model, read, text, at):
+                out[size - 1], out[size] = ord("\\"), code & 0xFF
+                size += 1
         for place in range(start, size):
             encoded.owners[place] = at
     encoded.owners[size], encoded.size = text.count, size
+
+
+@native
+def lost_backslash(model: Model, read: cython.int, text: Text, at: cython.int) -> cython.bint:
+    """Unescaping strips the trail byte 5C, as of 許 or 表. The run is then out of step until an ASCII trail comes up.
+
+    Of the last few characters before that, the one whose lead makes the commonest character with 5C has lost it.
+    """
+    end: cython.int = at
+    while end < text.count and text.chars[end] >= 0x80 and end - at < NEIGHBOURS // 2:
+        end += 1
+    if end == text.count or not ord("@") <= text.chars[end] < 0x80:
+        return False
+    best: cython.int = at
+    least: cython.int = VERSE
+    place: cython.int = end - 1
+    while place >= max(end - NEIGHBOURS // 2, 0) and text.chars[place] >= 0x80:
+        lead: cython.uint = model.codes.get(read << 24 | text.chars[place]) >> 8
+        rarity: cython.int = model.rarity[slot_of(paired_char(model, read, lead, ord("\\")))]
+        if lead and rarity < least:
+            best, least = place, rarity
+        place -= 1
+    return best == at and least < VERSE
 
 
 @native
@@ -134,7 +172,9 @@ def undo_channel(
     written: cython.int = writer_of(channel)
     is_bytewise: cython.bint = written == UTF8 and reader_of(channel) >= FIRST_SINGLE_BYTE
     encode_back(model, channel, text, encoded)
-    if is_bytewise:
+    is_latin1: cython.bint = is_bytewise and (reader_of(channel) == WINDOWS_1252 or reader_of(channel) == ISO8859_1)
+    may_drop: cython.bint = is_latin1 or (is_bytewise and model.loses_bytes[reader_of(channel)] != 0)
+    if is_latin1:
         restore_spaces(model, encoded)
     mode: cython.uchar = 0
     undone.count = decode_run(
@@ -149,11 +189,14 @@ def undo_channel(
         if is_lost(channel, text, encoded, undone.places[at]) or is_lost(channel, text, encoded, undone.places[at + 1] - 1):
             chars[at], orphans = GAP, 3
         elif is_broken and 0xC2 <= lead <= 0xF4 and at + 1 < undone.count:
-            # Code pages lack a few bytes, which programs drop or turn to question marks.
             if chars[at + 1] == ord("?"):
                 chars[at] = chars[at + 1] = GAP
-            elif is_lost(channel, text, encoded, undone.places[at + 1]) or (is_bytewise and is_amid_utf8(chars, at)):
+            elif is_lost(channel, text, encoded, undone.places[at + 1]):
                 chars[at] = GAP
+            elif may_drop and (undone.places[at + 1] - undone.places[at] > 1 or is_amid_utf8(undone, at)):
+                chars[at] = GAP  # code pages lack a few bytes, which programs drop
+            elif is_latin1 and lead == 0xE2 and chars[at + 1] < 0x80:
+                chars[at] = APOSTROPHE  # with its controls stripped; it is weighed as that, and restored as a gap
             orphans = 2 * (chars[at] == GAP)
         elif is_broken and lead < 0xC0 and orphans:
             chars[at] = GAP
@@ -166,10 +209,16 @@ def undo_channel(
 
 @native
 @cython.inline
-def is_amid_utf8(chars: cython.p_const_uint, at: cython.int) -> cython.bint:
-    return (at > 0 and chars[at - 1] >= 0x370 and chars[at - 1] != BAD) or (
-        chars[at + 1] >= 0x370 and not is_undecodable(chars[at + 1]) and chars[at + 1] != CUT
-    )
+def is_amid_utf8(undone: cython.pointer[Undone], at: cython.int) -> cython.bint:
+    """Whether its run of high bytes has a letter of a script that is all beyond ASCII."""
+    way: cython.int
+    for way in range(-1, 2, 2):
+        place: cython.int = at + way
+        while 0 <= place < undone.count and BAD <= undone.chars[place] <= GAP and (place - at) * way < NEIGHBOURS:
+            place += way
+        if 0 <= place < undone.count and undone.chars[place] >= 0x370 and not BAD <= undone.chars[place] <= GAP:
+            return True
+    return False
 
 
 @native
@@ -178,30 +227,33 @@ def is_lost(channel: cython.int, text: Text, encoded: cython.pointer[Encoded], p
     if encoded.data[place] != LOST_BYTE:
         return False
     owner: cython.int = encoded.owners[place]
-    starts_shift: cython.bint = writer_of(channel) == reader_of(channel) and (owner == 0 or text.chars[owner - 1] < 0x80)
+    starts_shift: cython.bint = is_shift(channel) and (owner == 0 or text.chars[owner - 1] < 0x80)
     return text.chars[owner] == REPLACEMENT or (starts_shift and (place == 0 or encoded.owners[place - 1] != owner))
 
 
 @native
 def restore_spaces(model: Model, encoded: cython.pointer[Encoded]) -> cython.void:
-    """Latin-1 reads the bytes A0 and 85 as white space, which programs tidy. Beside other UTF-8, they are put back."""
+    """Latin-1 reads the bytes A0 and 85 as white space, which programs tidy."""
     data: cython.p_uchar = encoded.data
-    has_utf8: cython.bint = False
+    turn: cython.int
     at: cython.int
     for at in range(encoded.size - 1):
-        has_utf8 |= (data[at] >= 0xC2) & (data[at + 1] & 0xC0 == 0x80)
-    for at in range(encoded.size - 1 if has_utf8 else 0):
         width: cython.int = 2 if 0xC2 <= data[at] < 0xE0 else 3 if data[at] >> 4 == 0xE else 0
         if not width or at + width > encoded.size:
             continue
         space: cython.int = at + 1 if data[at + 1] == ord(" ") else at + width - 1
         other: cython.int = 2 * at + width - space
         if data[space] == ord(" ") and (other == space or data[other] & 0xC0 == 0x80):
-            data[space] = 0x85
-            as_next_line: cython.int = model.rarity[slot_of(utf8_point(data + at, width))]
-            data[space] = 0xA0
-            if as_next_line < model.rarity[slot_of(utf8_point(data + at, width))]:
-                data[space] = 0x85
+            best: cython.uchar = 0xA0
+            least: cython.int = NEVER
+            for turn in range(7):
+                byte: cython.uchar = cython.cast(cython.p_const_uchar, b"\xa0\x85\x81\x8d\x8f\x90\x9d")[turn]
+                data[space] = byte
+                cost: cython.int = model.rarity[slot_of(utf8_point(data + at, width))] + (turn > 1) * CLEARLY
+                if cost < least:
+                    best, least = byte, cost
+            # The others are those that windows-1252 lacks. Then the space is the text's own, and a byte is lost.
+            data[space] = best if best == 0xA0 or best == 0x85 else ord(" ")
 
 
 @native
@@ -220,7 +272,9 @@ def restore(model: Model, channel: cython.int, text: Text, restored: cython.p_ui
     length: cython.int = 0
     at: cython.int
     for at in range(undone.count):
-        is_gap: cython.bint = BAD <= undone.chars[at] <= SURROGATE
+        is_guess: cython.bint = undone.chars[at] == APOSTROPHE and encoded.data[undone.places[at]] == 0xE2
+        is_guess &= writer_of(channel) == UTF8 and undone.places[at + 1] - undone.places[at] == 1
+        is_gap: cython.bint = BAD <= undone.chars[at] <= SURROGATE or is_guess
         if not (is_gap and length and restored[length - 1] == REPLACEMENT):
             restored[length] = REPLACEMENT if is_gap else undone.chars[at]
             length += 1

@@ -8,8 +8,9 @@ from typing import Any, Final
 import cython
 from cython.cimports.libc.string import memset
 
+from hanenc_core.scan.bytes.ascii import is_digit, is_letter
 from hanenc_core.scan.bytes.characters import is_undecodable
-from hanenc_core.scan.hand_set import CHANGE_OF_LANE, HOLE, LOST_CHARACTER, RADICAL, SAME_BLOCK, SAME_RADICAL, SORTED
+from hanenc_core.scan.hand_set import CHANGE_OF_LANE, HOLE, LOST_CHARACTER, PLAIN_WORDS, RADICAL, SAME_BLOCK, SAME_RADICAL, SORTED
 from hanenc_core.scan.layout import (
     ALPHABETIC_COLUMN,
     BINARY_LANE,
@@ -21,7 +22,10 @@ from hanenc_core.scan.layout import (
     GARBLED_LANE,
     HAN,
     LANES,
+    LETTER,
+    NAT,
     ORNAMENT_LANE,
+    PRIVATE,
     REPLACEMENT,
     SYMBOL,
     TEXT,
@@ -33,7 +37,7 @@ from hanenc_core.scan.model.tables import Model, slot_of
 from hanenc_core.scan.native import native
 
 OUT_OF_REACH: Final = 4000
-SEEN_BITS: Final = 13
+SEEN_BITS: Final = 8
 
 Stories: Any = cython.struct(
     sound=cython.short[TEXT],
@@ -69,12 +73,18 @@ def sound_costs(
     if lanes[first_lane] < OUT_OF_REACH and encoding == UTF8:
         lanes[first_lane] = 0
     before: cython.uint = ord(" ")
+    is_composed: cython.bint = False
     at: cython.int
     for at in range(count):
         slot: cython.uint = slot_of(text[at])
         if slot == GAP or is_hole(slot):
             costs[at] = LOST_CHARACTER if slot == GAP else HOLE
             continue
+        if is_composed:  # it was scored with its letter
+            costs[at], is_composed = 0, False
+            continue
+        composed: cython.uint = composed_with_next(model, text, at, count)
+        slot, is_composed = composed or slot, composed != 0
         memset(columns, 0, cython.sizeof(columns))
         add_cjk_costs(model, before, slot, columns)
         add_class_costs(model, before, slot, CJK_LANES, COLUMNS, columns)
@@ -87,13 +97,23 @@ def sound_costs(
         for lane in range(COLUMNS):
             steps[lane] = columns[lane]
         costs[at] = advance(lanes, entries, steps, LANES)
-        if slot >= 0x250:
+        if 0x300 <= slot < 0x370:  # a second accent
+            costs[at] = min(costs[at], SAME_BLOCK)
+        elif slot >= 0x250:
             costs[at] = min(costs[at], cost_in_a_list(model, text, at))
         before = slot
     lane = 0
     while count and lane < LANES - 1 and lanes[lane]:
         lane += 1
     return lane
+
+
+@native
+@cython.inline
+def composed_with_next(model: Model, text: cython.p_const_uint, at: cython.int, count: cython.int) -> cython.uint:
+    """The letter that this one makes with an accent that follows it, as in NFD; else 0."""
+    has_accent: cython.bint = at + 1 < count and 0x300 <= text[at + 1] < 0x370 and text[at] < 0x2000
+    return model.compositions.get(text[at] << 16 | text[at + 1]) & 0xFFFF if has_accent else 0
 
 
 @native
@@ -116,7 +136,7 @@ def cost_in_a_list(model: Model, text: cython.p_const_uint, at: cython.int) -> c
     """Unicode keeps like with like, so a list of fish or metals, or a drawing, keeps returning to one place."""
     script: cython.int = model.script[slot_of(text[at])]
     back: cython.int
-    if script == SYMBOL and at and text[at - 1] ^ text[at] < 0x80:
+    if script == SYMBOL and at and not PRIVATE <= slot_of(text[at]) < 0xF900 and text[at - 1] ^ text[at] < 0x80:
         return SAME_BLOCK
     for back in range(max(at - 3, 0) if script == HAN else at, at):
         if text[back] < text[at] + RADICAL and text[at] < text[back] + RADICAL:
@@ -140,14 +160,23 @@ def compare_stories(
     steps = cython.declare(cython.short[GARBAGE_LANES])
     stories.lane = sound_costs(model, text, count, UTF8, lane, stories.sound)
     for lane in range(GARBAGE_LANES):
-        lanes[lane], entries[lane] = 0, CHANGE_OF_LANE
+        lanes[lane], entries[lane] = CHANGE_OF_LANE // 2, CHANGE_OF_LANE
     lanes[ORNAMENT_LANE] = entries[ORNAMENT_LANE] = OUT_OF_REACH
     before: cython.uint = ord(" ")
+    plain: cython.int = 0
+    is_composed: cython.bint = False
     at: cython.int
     for at in range(count):
         slot: cython.uint = REPLACEMENT if is_undecodable(text[at]) else slot_of(text[at])
-        stories.odds[at] = 0
-        if ((before | slot) >= 0x80 or slot < 9) and slot != GAP:
+        if is_composed:
+            stories.odds[at], is_composed = 0, False
+            continue
+        composed: cython.uint = composed_with_next(model, text, at, count)
+        slot, is_composed = composed or slot, composed != 0
+        # Garbage is learned where it is dense. After plain words, it has no better chance to start than sound text has.
+        plain = plain + 1 if (before | slot) < 0x80 else 0
+        stories.odds[at] = -NAT if 1 < plain <= 1 + PLAIN_WORDS else 0
+        if ((before | slot) >= 0x80 or slot == 0) and slot != GAP:
             step: cython.p_const_uchar = garbage_step(model, before, slot)
             choice: cython.p_const_uchar = model.garbage_within + slot * GARBAGE_LANES
             for lane in range(GARBAGE_LANES):
@@ -160,28 +189,35 @@ def compare_stories(
 @native
 def mark_fresh(model: Model, text: cython.p_const_uint, count: cython.int, is_fresh: cython.p_uchar) -> cython.void:
     """A repeat is no new evidence. Nor are characters that are listed: in their order, or each by itself."""
-    seen = cython.declare(cython.uchar[1 << SEEN_BITS - 3])
+    seen = cython.declare(cython.uint[1 << SEEN_BITS])
     memset(seen, 0, cython.sizeof(seen))
     before: cython.uint = ord(" ")
+    last_class: cython.int = 0
     ascending: cython.int = 0
     at: cython.int
     for at in range(count):
         point: cython.uint = text[at]
-        bit: cython.uint = cython.cast(cython.uint, (before * 0x10FFF + point) * 0x61C88647) >> 32 - SEEN_BITS
+        pair: cython.uint = ((min(before, 0x80) if point < 0x80 else before) << 16 ^ point) * 0x61C88647
         ascending = ascending + 1 if before < point <= before + SORTED else 0
-        is_fresh[at] = not seen[bit >> 3] >> (bit & 7) & 1 and point != before and ascending < 2
-        seen[bit >> 3] |= 1 << (bit & 7)
-        if is_separator(point) and at and not is_hole(before) and (at == 1 or is_separator(text[at - 2])):
-            is_fresh[at] = is_fresh[at - 1] = False
+        is_fresh[at] = seen[pair >> 32 - SEEN_BITS] != pair and point != before and ascending < 2
+        seen[pair >> 32 - SEEN_BITS] = pair
+        if point >= 0x80:
+            slot: cython.uint = slot_of(point)
+            is_stray: cython.bint = model.script[slot] == LETTER and last_class and model.char_class[slot] != last_class
+            if is_separator(before) and (at + 1 == count or is_separator(text[at + 1])):
+                is_fresh[at] &= is_stray or is_hole(point)
+            last_class = model.char_class[slot]
+        elif before >= 0x80:
+            is_fresh[at] &= is_fresh[at - 1]
         before = point
-    if count and not is_hole(before) and (count == 1 or is_separator(text[count - 2])):
-        is_fresh[count - 1] = False
 
 
 @native
 @cython.inline
 def is_separator(point: cython.uint) -> cython.bint:
-    return (point < ord("0") or ord("9") < point < ord("?")) or point == 0x3001 or point == 0xFF0C
+    if point >= 0x80:
+        return point == 0x3001 or point == 0xFF0C
+    return not is_letter(point) and not is_digit(point) and point != ord("?")
 
 
 @native

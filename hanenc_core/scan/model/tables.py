@@ -22,6 +22,7 @@ from hanenc_core.scan.layout import (
     LEADS,
     LETTERS,
     NEVER,
+    PRIVATE,
     SLOTS,
     STAGE_COUNT,
 )
@@ -79,23 +80,26 @@ class Model:
     garbage_transition: cython.p_const_uchar
     garbage_within: cython.p_const_uchar
     codes: HashTable
+    compositions: HashTable
+    loses_bytes = cython.declare(cython.uchar[ENCODING_COUNT])
 
     def __init__(self, identity: str, tables: dict[str, bytes]) -> None:
         """Raises KeyError or ValueError for tables that can't be used."""
         if self.id is not None:
             raise TypeError("a Model can't be changed")
         self.id = identity
-        hashed = ("chains", "references", "codes", "labels", "exclusive", "high_probability")
+        hashed = ("chains", "references", "compositions", "codes", "labels", "exclusive", "high_probability")
         sizes = {kind: hashed_size([tables[name] for name in tables if name.split("/")[0] == kind]) for kind in hashed}
         plain = [len(data) for name, data in tables.items() if name.split("/")[0] not in hashed]
         self.arena = Arena([*sizes.values(), *plain, ENCODING_COUNT * (4 * LANES + 2 * 256)])
-        self.chains, self.references, self.codes, self.labels, self.exclusive, self.high_probability = [
+        self.chains, self.references, self.compositions, self.codes, self.labels, self.exclusive, self.high_probability = [
             HashTable(size, self.arena) for size in sizes.values()
         ]
         self.load_costs(tables)
         self.load_encodings(tables)
         self.load_parameters(tables)
         self.references.add(tables["references"], 0, 0, 0)
+        self.compositions.add(tables["compositions"], 0, 0, 0)
         self.rarity = self.table(tables, "rarity", SLOTS)
         self.oddity = cython.cast(cython.p_const_schar, self.table(tables, "oddity", SLOTS))
         self.odd_steps = self.table(tables, "odd_steps", CLASSES * CLASSES)
@@ -146,6 +150,7 @@ class Model:
             if encoding.leads:
                 pairs: cython.p_const_uchar = self.table(tables, f"double_byte/{name}", 4 * DOUBLE_BYTE_CODES)
                 self.double_byte[number] = cython.cast(cython.p_const_uint, pairs)
+            self.loses_bytes[number] = f"loses_bytes/{name}" in tables
             self.codes.add(tables.get(f"codes/{name}", b""), number << 24, 0, 0)
             self.labels.add(tables.get(f"labels/{name}", b""), 0, 8, number + 1)
             if number < FIRST_SINGLE_BYTE:
@@ -193,6 +198,8 @@ def slot_of(point: cython.uint) -> cython.uint:
         return point
     if 0x1F000 <= point < 0x1FB00:
         return EMOJI
+    if point >= 0xF0000:
+        return PRIVATE
     return ASTRAL_HAN if 0x20000 <= point < 0x32400 else ASTRAL
 
 
