@@ -17,6 +17,7 @@ BYTE_ORDER_MARK = "\ufeff"
 MOST_ROUNDS = 5  # each round takes off one layer of misreading
 # GBK bytes that happen to be valid UTF-8: letters of other alphabets, and lone characters between two losses.
 _DEBRIS = re.compile("[\x80-\u07ff]|(?<=[\ufffd\x80-\u07ff])[^\x00-\x7f](?=[\ufffd\x80-\u07ff])")
+_GAP = "\ufffd".encode()
 _SURROGATES = re.compile(rb"(?:\xed[\xa0-\xbf][\x80-\xbf])+")
 
 
@@ -33,28 +34,27 @@ def repair(
     data: BytesLike | str, content_type: ContentType = None, *, url: Url = None, model: Model | None = None
 ) -> str:
     """The text with reversible garbling and mixed encodings undone. U+FFFD marks what was lost."""
-    causes: dict[int, None] = {}
+    earlier: list[Damage] = []
     if isinstance(data, str):
         text = data
     else:  # only this round sees undecodable bytes
         verdict, damage = find_damage(data, content_type, url, model)
         encoding = verdict.encoding or "UTF-8"
-        text = mended(bytes(data), encoding, damage if is_sliceable(encoding) else [], model)
-        text, causes = text.removeprefix(BYTE_ORDER_MARK), _causes(damage)
+        earlier = damage if is_sliceable(encoding) else []
+        text = mended(bytes(data), encoding, earlier, model).removeprefix(BYTE_ORDER_MARK)
         if not damage:
             return text
     for _ in range(MOST_ROUNDS):
         # A cause that one round was sure of is looked for all through the text in the next.
-        _, damage = find_damage(text, content_type, url, model, causes)
-        repaired = mended(text.encode("utf-8", "surrogatepass"), "UTF-8", damage, model) if damage else text
+        causes = dict.fromkeys(channel for _, _, kind, channel, _, _ in earlier if channel >= 0 and kind != MIXED)
+        raw, (_, damage) = text.encode("utf-8", "surrogatepass"), find_damage(text, content_type, url, model, causes)
+        if earlier:  # what an earlier round left beside its gaps is in pieces, which may pass for other text
+            damage = [part for part in damage if part[3] < 0 or _GAP not in raw[max(part[0] - 3, 0) : part[1] + 3]]
+        repaired = mended(raw, "UTF-8", damage, model) if damage else text
         if repaired == text:
             break
-        text, causes = repaired, causes | _causes(damage)
+        text, earlier = repaired, earlier + damage
     return text
-
-
-def _causes(damage: list[Damage]) -> dict[int, None]:
-    return dict.fromkeys(channel for _, _, kind, channel, _, _ in damage if channel >= 0 and kind != MIXED)
 
 
 def is_sliceable(encoding: str) -> bool:

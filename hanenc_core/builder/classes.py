@@ -63,7 +63,8 @@ _UNCASED_BLOCKS = (
 
 CHAR_CLASSES = (
     # The ranking leaves words out, so which of these comes before a word says nothing.
-    CharClass("\t-\r -/:-?", layout.ASCII_MARK),
+    CharClass("\t-\r -/:->", layout.ASCII_MARK),
+    CharClass("?", layout.ASCII_MARK),
     CharClass("0-9", layout.DIGIT),
     CharClass("a-z", layout.ASCII_LETTER, case=Case.SMALL),
     CharClass("A-Z", layout.ASCII_LETTER, case=Case.CAPITAL),

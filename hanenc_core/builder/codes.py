@@ -12,7 +12,7 @@ import webencodings
 
 from hanenc_core.builder.costs import Array, hash_table
 from hanenc_core.encodings import decode_as
-from hanenc_core.registry import BY_NAME, ENCODINGS, Scheme
+from hanenc_core.registry import BY_NAME, ENCODINGS, Encoding, Scheme
 from hanenc_core.scan import layout
 from hanenc_core.scan._compiled import label_key, reference_key
 from hanenc_core.scan.layout import BAD, CUT
@@ -34,8 +34,7 @@ def code_tables() -> dict[str, bytes]:
     for name, encoding in BY_NAME.items():
         tables[f"single_byte/{name}"] = single_bytes(name).astype("<u2").tobytes()
         tables[f"labels/{name}"] = _hashed({key: 0 for key, named in labels.items() if named == name})
-        if encoding.leads or "\ufffd" in bytes(range(256)).decode(encoding.codec, "replace"):
-            tables[f"loses_bytes/{name}"] = b""
+        tables[f"loses_bytes/{name}"] = bytes([max(_bytes_lost_by(encoding), default=0)])
         if encoding.leads:
             tables[f"double_byte/{name}"] = double_bytes(name).astype("<u4").tobytes()
         if encoding.scheme in (Scheme.SINGLE_BYTE, Scheme.DOUBLE_BYTE):
@@ -49,6 +48,11 @@ def code_page_slots() -> Array:
 
 def _hashed(values: dict[int, int]) -> bytes:
     return hash_table(np.array(list(values)), np.array(list(values.values())))
+
+
+def _bytes_lost_by(reader: Encoding) -> list[int]:
+    """A double-byte reader is tried on each byte twice over."""
+    return [byte for byte in range(0x81, 0xFF) if "\ufffd" in bytes([byte, byte]).decode(reader.codec, "replace")]
 
 
 def _compositions() -> bytes:

@@ -15,11 +15,6 @@ def in_half_width(text: str) -> str:
     return re.sub("[ァ-ー]+", lambda word: unicodedata.normalize("NFD", word[0]).translate(_HALF_WIDTH), text)
 
 
-def in_katakana(text: str) -> str:
-    """As laws and telegrams were written."""
-    return text.translate(_KATAKANA)
-
-
 def in_full_width(text: str) -> str:
     return re.sub("[!-~]", lambda char: chr(ord(char[0]) + 0xFEE0), text)
 
@@ -32,7 +27,7 @@ def with_plain_jamo(text: str) -> str:
 def _only_kana(text: str) -> str:
     """As banks and ledgers write names. Shorter runs of kana are mostly particles and endings."""
     return in_half_width(
-        re.sub("[ァ-ヺー]{3,}|(.)", lambda found: " " if found[1] else found[0], in_katakana(text))
+        re.sub("[ァ-ヺー]{3,}|(.)", lambda found: " " if found[1] else found[0], text.translate(_KATAKANA))
     )
 
 

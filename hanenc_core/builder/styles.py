@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator
 from random import Random
 
 from hanenc_core.builder.assumptions import COMMON, ENUMERATIONS, OCCASIONAL, RARE
-from hanenc_core.builder.spellings import in_full_width, in_half_width, in_katakana
+from hanenc_core.builder.spellings import in_full_width, in_half_width
 
 # In a form, W is a word of the line and N a number. Of the characters in [brackets] one is drawn, and + repeats it.
 # `|` stands between forms.
@@ -49,7 +49,7 @@ _Respelling = tuple[float, Callable[[str], str]]
 _RESPELLINGS: dict[str, tuple[_Respelling, ...]] = {
     "zh-Hans": ((OCCASIONAL, in_full_width),),
     "zh-Hant": ((OCCASIONAL, in_full_width),),
-    "ja": ((COMMON, in_full_width), (OCCASIONAL, in_half_width), (OCCASIONAL, in_katakana)),
+    "ja": ((COMMON, in_full_width), (OCCASIONAL, in_half_width)),
     "ko": ((RARE, in_full_width), (OCCASIONAL, lambda line: unicodedata.normalize("NFD", line))),
 }
 _CASES: tuple[_Respelling, ...] = ((COMMON, str.upper), (COMMON, str.title))

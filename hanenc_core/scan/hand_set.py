@@ -56,8 +56,8 @@ PLAIN_WORDS: Final = 4  # nats; in Western text, one character in fifty is beyon
 END_OF_GARBAGE: Final = 24 * NAT
 
 # Garbling: what is believed. `make accuracy` has false alarms if these are much lower, and misses if much higher.
-SURE: Final = 20 * NAT  # the price of garbage of no known cause
-CAUSE: Final = 8 * NAT  # that of a channel, beside the priors of its writer and reader
+SURE: Final = 18 * NAT  # the price of garbage of no known cause
+CAUSE: Final = 6 * NAT  # that of a channel, beside the priors of its writer and reader
 LEGACY_WRITER: Final = 8 * NAT  # any bytes are valid in one, so accidents are commoner than with UTF-8
 READER_ONLY: Final = 4 * NAT  # the prior of a reader that nothing is written in
 RARE_READER: Final = 6 * NAT  # wrong guesses make rare encodings commoner as readers
@@ -65,8 +65,10 @@ KNOWN_CAUSE: Final = 4 * NAT
 CLEARLY: Final = 2 * NAT  # the lead over the next channel, for a repair
 EDGE_AT_ASCII: Final = 6 * NAT  # garbling seldom starts or ends in mid-paragraph,
 EDGE_IN_RUN: Final = 12 * NAT  # and more seldom in mid-word
-WEAK: Final = 11 * NAT  # a sign with less evidence is none
-CHARACTERS_TO_FADE: Final = 4  # sound characters that take an eighth of a nat from the signs before them
+WEAK: Final = 11 * NAT  # garbage enough to doubt a repair for
+WEAK_SIGN: Final = 9 * NAT  # a sign with less evidence is none
+FADING: Final = NAT // 2  # what each sound character beyond ASCII takes from the signs before it
+OUT_OF_STEP: Final = 26 * NAT  # for two characters together; hard verse averages 19
 
 # Garbling: marks that people also type, which count only when a document has many.
 LEAST_FILLER: Final = 3

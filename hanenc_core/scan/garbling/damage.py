@@ -10,11 +10,11 @@ from hanenc_core.scan.bytes.decoding import Text, part_of, without_bytes
 from hanenc_core.scan.encoding.ranking import Ranking
 from hanenc_core.scan.garbling.findings import Findings
 from hanenc_core.scan.garbling.holes import Cluster, next_cluster
-from hanenc_core.scan.garbling.naming import Line, Match, Namer, no_match
+from hanenc_core.scan.garbling.naming import Line, Match, Namer, line_from, no_match
 from hanenc_core.scan.garbling.noticing import DAMAGED, SOUND, Noticer, Stretch, is_filler, next_stretch
 from hanenc_core.scan.garbling.recoding import ENCODED, NO_CHANNEL, reader_of, restore, writer_of
 from hanenc_core.scan.garbling.stories import Stories, compare_stories, is_hole
-from hanenc_core.scan.hand_set import BYTES_PER_NAMING, FREE_NAMINGS, PARTICLE, SAMPLE, SURE, WEAK, WORTH_NAMING
+from hanenc_core.scan.hand_set import BYTES_PER_NAMING, FREE_NAMINGS, KNOWN_CAUSE, PARTICLE, SAMPLE, SURE, WEAK, WEAK_SIGN, WORTH_NAMING
 from hanenc_core.scan.language.tally import LanguageTally
 from hanenc_core.scan.layout import (
     CESU_8,
@@ -109,7 +109,7 @@ class DamageFinder:
         stories = cython.declare(Stories)
         text: Text = passage.text
         compare_stories(self.model, text.chars, text.count, self.noticer.lane, cython.address(stories))
-        line: Line = Line(text, cython.address(stories), 0, is_cut)
+        line: Line = line_from(text, cython.address(stories), 0, is_cut)
         sure: cython.int = 2 * SURE if passage.place == SCRIPTED else SURE  # scripts hold tables of odd characters
         at: cython.int = 0
         while True:
@@ -121,18 +121,19 @@ class DamageFinder:
             if found.is_safe and found.surplus > sure - SURE:
                 self.find_holes(passage, line.done, found.first)
                 self.report_misreading(passage, found)
-                at = line.done = found.last
+                at, line = found.last, line_from(text, line.stories, found.last, is_cut)
                 if is_cut and text.count - found.last <= SEAM:
                     # A forced cut may fall inside a misread character, so the next passage starts where this stopped.
                     self.carries_on = True
                     return found.last
             elif passage.place != SCRIPTED and not has_holes(text, stretch):
                 # A channel that is not safe to undo still shows that something is wrong.
-                evidence: cython.int = max(stretch.evidence - self.findings.doubt(), found.surplus + WEAK)
-                if evidence > SURE or (evidence > WEAK and self.adds_up(passage, stretch, evidence - WEAK)):
+                evidence: cython.int = max(stretch.evidence, found.surplus + WEAK)
+                is_sure: cython.bint = evidence > SURE + self.findings.doubt()
+                if is_sure or (evidence > WEAK_SIGN and self.adds_up(passage, stretch, min(evidence, SURE) - KNOWN_CAUSE)):
                     self.find_holes(passage, line.done, stretch.first)
                     self.report_nonsense(passage, stretch)
-                    line.done = stretch.last
+                    line = line_from(text, line.stories, stretch.last, is_cut)
         self.find_holes(passage, line.done, text.count)
         return text.count
 
@@ -170,7 +171,7 @@ class DamageFinder:
     @native
     @cython.inline
     def accept(self, passage: cython.pointer[Passage], text: cython.p_const_uint, count: cython.int) -> cython.void:
-        self.findings.pass_sound(count)
+        self.findings.pass_sound(text, count)
         if passage.place == VISIBLE:
             self.language.add(text, count)
 
@@ -218,7 +219,7 @@ class DamageFinder:
         sample: Text = without_bytes(restored, min(length, PASSAGE))
         if layer < MOST_LAYERS and writer_of(channel) == UTF8 and not under.lost and self.suspect(sample) == DAMAGED:
             compare_stories(self.model, restored, sample.count, self.noticer.lane, cython.address(stories))
-            line: Line = Line(sample, cython.address(stories), 0, passage.is_cut)
+            line: Line = line_from(sample, cython.address(stories), 0, passage.is_cut)
             stretch: Stretch = next_stretch(line.stories, 0, sample.count, SURE)
             below: Match = self.name(cython.address(line), stretch, passage.block.base) if stretch.evidence else no_match()
             if below.is_safe and below.surplus > 0:

@@ -5,7 +5,7 @@ from cython.cimports.libc.math import log
 
 from hanenc_core.scan.bytes.ascii import is_digit, is_letter
 from hanenc_core.scan.bytes.schemes import FAMILIES, family_of
-from hanenc_core.scan.hand_set import CHARACTERS_TO_FADE, LEAST_LOST_TAILS, LEAST_QUESTION_MARKS, SURE, WEAK
+from hanenc_core.scan.hand_set import FADING, KNOWN_CAUSE, LEAST_LOST_TAILS, LEAST_QUESTION_MARKS, SURE
 from hanenc_core.scan.layout import NAT, QUESTION_MARKS, UTF8
 from hanenc_core.scan.native import native, native_class
 from hanenc_core.scan.spans import Block, Finding, SpanList, located
@@ -59,7 +59,7 @@ class Findings:
         bit: cython.ulonglong = cython.cast(cython.ulonglong, 1) << (cython.cast(cython.uint, key * 0x61C88647) >> 26)
         self.weak_evidence += 0 if self.weak_keys & bit else evidence
         self.weak_keys |= bit
-        self.are_signs_sure |= self.weak_evidence > SURE - WEAK
+        self.are_signs_sure |= self.weak_evidence > SURE - KNOWN_CAUSE
         if not self.are_signs_sure:
             self.weak_signs.append(found)
             self.weak_bytes += found.end - found.start
@@ -67,11 +67,13 @@ class Findings:
 
     @native
     @cython.inline
-    def pass_sound(self, count: cython.int) -> cython.void:
-        """Any long text has a few odd places, so signs fade with the sound text between them."""
+    def pass_sound(self, text: cython.p_const_uint, count: cython.int) -> cython.void:
+        """Any long text has a few odd places, so signs fade with each character that came through whole."""
+        at: cython.int
         self.sound_chars += count
         if self.weak_evidence and not self.are_signs_sure:
-            self.weak_evidence = max(self.weak_evidence - count // CHARACTERS_TO_FADE, 0)
+            for at in range(count):
+                self.weak_evidence -= min(FADING * (text[at] >= 0x80), self.weak_evidence)
             if not self.weak_evidence:
                 self.weak_signs.clear()
                 self.weak_bytes = self.weak_keys = 0

@@ -9,6 +9,7 @@ from typing import Any, Final
 
 import cython
 
+from hanenc_core.scan.bytes.ascii import is_letter
 from hanenc_core.scan.bytes.decoding import Text, count_char, part_of
 from hanenc_core.scan.bytes.schemes import is_wide, scheme_of
 from hanenc_core.scan.encoding.cheap_tests import Scores, fingerprint_of
@@ -16,6 +17,7 @@ from hanenc_core.scan.encoding.ranking import Ranking
 from hanenc_core.scan.garbling.noticing import Stretch, next_stretch
 from hanenc_core.scan.garbling.recoding import (
     ENCODED,
+    LOST_BYTE,
     NO_CHANNEL,
     STRIPPED_BACKSLASH,
     is_shift,
@@ -40,6 +42,7 @@ from hanenc_core.scan.hand_set import (
     LEGACY_WRITER,
     LOST_CHARACTER,
     FLUENT,
+    OUT_OF_STEP,
     HOPELESS,
     VERSE,
     RARE_READER,
@@ -63,6 +66,7 @@ from hanenc_core.scan.layout import (
     PASSAGE,
     REPLACEMENT,
     SEVEN_BIT_SCHEME,
+    SHIFT_JIS,
     UTF8,
     UTF32_SCHEME,
     WEB_LANE,
@@ -73,7 +77,14 @@ from hanenc_core.scan.native import native, native_class
 MOST_CAUSES: Final = 4
 
 # One line of a passage. Its characters before `done` are dealt with.
-Line: Any = cython.struct(text=Text, stories=cython.pointer[Stories], done=cython.int, is_cut=cython.bint)
+Line: Any = cython.struct(
+    text=Text,
+    stories=cython.pointer[Stories],
+    done=cython.int,
+    first_high=cython.int,  # of those that are left, the first and the last beyond ASCII
+    last_high=cython.int,
+    is_cut=cython.bint,
+)
 # The characters from `first` to `last` came through `channel`. `surplus` is the log-odds of that against sound text.
 Match: Any = cython.struct(
     channel=cython.int,
@@ -87,6 +98,16 @@ Match: Any = cython.struct(
 )
 # The best match so far, the gain of the best that restores another text, and where the sample ends.
 Contest: Any = cython.struct(best=Match, second=cython.int, end=cython.int)
+
+
+@native
+def line_from(text: Text, stories: cython.pointer[Stories], done: cython.int, is_cut: cython.bint) -> Line:
+    line: Line = Line(text, stories, done, done, text.count - 1, is_cut)
+    while line.first_high < text.count and text.chars[line.first_high] < 0x80:
+        line.first_high += 1
+    while line.last_high > done and text.chars[line.last_high] < 0x80:
+        line.last_high -= 1
+    return line
 
 
 @native
@@ -138,7 +159,7 @@ class Namer:
         best: Match = no_match()
         at: cython.int
         for at in range(min(self.cause_count, MOST_CAUSES)):
-            found: Match = self.follow(self.causes[at], line, stretch)
+            found: Match = self.follow(self.causes[at], line, stretch, CONTEXT)
             best = found if found.is_safe and found.gain > best.gain else best
         return best
 
@@ -164,24 +185,24 @@ class Namer:
                 self.enter(cython.address(contest), channels[at], line, stretch)
         best: Match = contest.best
         is_clear: cython.bint = best.gain - contest.second >= (CONVINCING if best.gaps else CLEARLY)
-        if best.channel != NO_CHANNEL and min(contest.end, stretch.last + CONTEXT) < line.text.count:
-            best = self.follow(best.channel, line, stretch)
+        if best.channel != NO_CHANNEL and best.surplus > 0:
+            best = self.follow(best.channel, line, stretch, SAMPLE)
         best.is_safe &= is_clear
         return best
 
     @native
-    def follow(self, channel: cython.int, line: cython.pointer[Line], stretch: Stretch) -> Match:
-        """Tries it on the stretch, and on the rest of the line if it holds that far."""
-        found: Match = self.try_channel(channel, line, stretch, line.text.count)
-        if stretch.last + CONTEXT < line.text.count and found.last > stretch.last + CONTEXT // 2:
-            return self.try_channel(channel, line, Stretch(stretch.first, line.text.count, 0), line.text.count)
+    def follow(self, channel: cython.int, line: cython.pointer[Line], stretch: Stretch, reach: cython.int) -> Match:
+        """Tries it within reach of the stretch, and on the rest of the line if it holds that far."""
+        found: Match = self.try_channel(channel, line, stretch, reach, line.text.count)
+        if stretch.last + reach < line.text.count and found.last > stretch.last + reach - CONTEXT // 2:
+            return self.try_channel(channel, line, Stretch(stretch.first, line.text.count, 0), reach, line.text.count)
         return found
 
     @native
     def enter(
         self, contest: cython.pointer[Contest], channel: cython.int, line: cython.pointer[Line], stretch: Stretch
     ) -> cython.void:
-        found: Match = self.try_channel(channel, line, stretch, contest.end)
+        found: Match = self.try_channel(channel, line, stretch, CONTEXT, contest.end)
         if found.fingerprint != contest.best.fingerprint:
             contest.second = max(contest.second, min(found.gain, contest.best.gain))
         if found.gain > contest.best.gain:
@@ -270,15 +291,17 @@ class Namer:
         return price if writer_of(channel) == UTF8 else price + LEGACY_WRITER
 
     @native
-    def try_channel(self, channel: cython.int, line: cython.pointer[Line], stretch: Stretch, limit: cython.int) -> Match:
+    def try_channel(
+        self, channel: cython.int, line: cython.pointer[Line], stretch: Stretch, reach: cython.int, limit: cython.int
+    ) -> Match:
         """Finds the range of greatest gain around the stretch in one pass, by keeping the cheapest start so far."""
         encoded = cython.declare(Encoded)
         undone = cython.declare(Undone)
         costs = cython.declare(cython.short[ENCODED])
-        start: cython.int = max(stretch.first - CONTEXT, line.done)
+        start: cython.int = max(stretch.first - reach, line.done)
         while start > line.done and ord("?") < line.text.chars[start - 1] < 0x2E80:
             start -= 1
-        end: cython.int = min(stretch.last + CONTEXT, limit)
+        end: cython.int = min(stretch.last + reach, limit)
         undo_channel(self.model, channel, part_of(line.text, start, end), cython.address(encoded), cython.address(undone))
         if not has_text(cython.address(undone), is_wide(reader_of(channel))):
             return no_match()
@@ -324,7 +347,7 @@ class Namer:
             found.fingerprint += fingerprint_of(undone.chars[at])
             found.gaps += undone.chars[at] == GAP
             whole += undone.chars[at] >= 0x80 and undone.chars[at] != GAP
-            scraps += undone.chars[at] == GAP and undone.places[at + 1] - undone.places[at] == 1
+            scraps += undone.chars[at] == GAP and undone.places[at + 1] - undone.places[at] == 1 and is_scrap(encoded.data + undone.places[at])
         if scraps > whole + 1 and reader_of(channel) >= FIRST_SINGLE_BYTE:
             return no_match()  # any high bytes have that much of UTF-8's shape
         found = self.weighed(found, line, Stretch(stretch.first, min(stretch.last, end), 0))
@@ -332,7 +355,8 @@ class Namer:
             return no_match()
         is_bytewise: cython.bint = writer_of(channel) == UTF8 and reader_of(channel) >= FIRST_SINGLE_BYTE
         is_paired: cython.bint = scheme_of[writer_of(channel)] == DOUBLE_BYTE_SCHEME
-        may_lose: cython.bint = is_paired and self.model.loses_bytes[reader_of(channel)] and not is_shifted
+        lost_below: cython.int = self.model.loses_bytes[reader_of(channel)]
+        may_lose: cython.bint = is_paired and lost_below > (0 if writer_of(channel) == SHIFT_JIS else 0xA0)
         # A byte that vanished without a mark puts its neighbours out of step, and they come back as other text.
         for at in range(0 if is_shifted or is_bytewise or not found.is_safe else undone.count - is_open):
             owner = start + encoded.owners[undone.places[at]]
@@ -432,11 +456,22 @@ def is_fluent(text: cython.p_const_uint, costs: cython.p_const_short, count: cyt
 
 
 @native
+@cython.inline
+def is_scrap(data: cython.p_const_uchar) -> cython.bint:
+    """Whether this byte is all that is left of a character of UTF-8, with no mark for the rest."""
+    return data[0] >= 0xC2 and data[0] != LOST_BYTE and data[1] != ord("?") and data[1] != LOST_BYTE
+
+
+@native
 def is_scar(undone: cython.pointer[Undone], costs: cython.p_const_short, at: cython.int) -> cython.bint:
-    """Whether a question mark or a stray trail byte stands in mid-word, beside an unlikely character."""
+    """Whether a question mark or a stray trail byte stands beside an unlikely character, or two such together."""
     chars: cython.p_const_uint = undone.chars
-    if not 0 < at < undone.count - 1 or not ord("?") <= chars[at] < 0x80 or min(chars[at - 1], chars[at + 1]) < 0x80:
+    if 1 < at < undone.count and min(chars[at - 1], chars[at]) > 0x3000 and costs[at - 1] + costs[at] > OUT_OF_STEP:
+        return True
+    if not 0 < at < undone.count or not ord("?") <= chars[at] < 0x80 or chars[at - 1] < 0x80:
         return False
+    if at + 1 == undone.count or chars[at + 1] < 0x80:
+        return chars[at] != ord("?") and (at + 1 == undone.count or not is_letter(chars[at + 1]))
     return max(costs[at - 1], costs[at + 1], costs[min(at + 2, undone.count - 1)]) > VERSE
 
 
@@ -455,16 +490,14 @@ def edge_cost(line: cython.pointer[Line], at: cython.int, way: cython.int, undon
 
     Where garbage goes on in mid-word, bytes were lost there, and what is restored beside them may be wrong.
     """
-    has_more: cython.bint = False
+    if not (line.first_high <= at if way < 0 else at <= line.last_high):
+        return 0
     is_adjacent: cython.bint = line.done <= at < line.text.count and line.text.chars[at] >= 0x80
     odds: cython.int = 0
     place: cython.int = at
     while line.done <= place < line.text.count and (place - at) * way < CONTEXT // 2:
-        has_more |= line.text.chars[place] >= 0x80
         odds += line.stories.odds[place]
         place += way
-    if not has_more:
-        return 0
     if undone < 0x80 and not is_adjacent:
         return EDGE_AT_ASCII
     return NEVER // 4 if odds > WEAK else EDGE_IN_RUN

@@ -7,6 +7,7 @@ from typing import Any, Final
 
 import cython
 
+from hanenc_core.scan.bytes.ascii import is_letter
 from hanenc_core.scan.bytes.characters import paired_char, write_utf8
 from hanenc_core.scan.bytes.decoding import Text, decode_run
 from hanenc_core.scan.bytes.schemes import is_wide
@@ -118,7 +119,7 @@ def encode_back(model: Model, channel: cython.int, text: Text, encoded: cython.p
                 size += 1
         for place in range(start, size):
             encoded.owners[place] = at
-    encoded.owners[size], encoded.size = text.count, size
+    out[size], encoded.owners[size], encoded.size = 0, text.count, size
 
 
 @native
@@ -191,11 +192,13 @@ def undo_channel(
         elif is_broken and 0xC2 <= lead <= 0xF4 and at + 1 < undone.count:
             if chars[at + 1] == ord("?"):
                 chars[at] = chars[at + 1] = GAP
+                if lead >= 0xE0 and undone.places[at + 1] - undone.places[at] == 1 and chars[min(at + 2, undone.count - 1)] == ord("?"):
+                    chars[min(at + 2, undone.count - 1)] = GAP
             elif is_lost(channel, text, encoded, undone.places[at + 1]):
                 chars[at] = GAP
-            elif may_drop and (undone.places[at + 1] - undone.places[at] > 1 or is_amid_utf8(undone, at)):
+            elif may_drop and (is_amid_utf8(undone, at) or (lead == 0xE2 and encoded.data[undone.places[at] + 1] == 0x80)):
                 chars[at] = GAP  # code pages lack a few bytes, which programs drop
-            elif is_latin1 and lead == 0xE2 and chars[at + 1] < 0x80:
+            elif is_latin1 and lead == 0xE2 and at and is_contraction(encoded.data + undone.places[at]):
                 chars[at] = APOSTROPHE  # with its controls stripped; it is weighed as that, and restored as a gap
             orphans = 2 * (chars[at] == GAP)
         elif is_broken and lead < 0xC0 and orphans:
@@ -205,6 +208,17 @@ def undo_channel(
             orphans = 0
             if chars[at] == FOREIGN_BYTE or chars[at] == ASTRAL_HAN or chars[at] == SURROGATE:
                 chars[at] = BAD
+
+
+@native
+@cython.inline
+def is_contraction(data: cython.p_const_uchar) -> cython.bint:
+    """Whether this byte stands where the apostrophe of an English contraction would."""
+    if not is_letter(data[-1]) or not is_letter(data[1]):
+        return False
+    if not is_letter(data[2]):
+        return data[1] in b"dmst" and data[2] < 0x80
+    return not is_letter(data[3]) and data[1] << 8 | data[2] in (0x6C6C, 0x7265, 0x7665)  # ll re ve
 
 
 @native
@@ -237,8 +251,11 @@ def restore_spaces(model: Model, encoded: cython.pointer[Encoded]) -> cython.voi
     data: cython.p_uchar = encoded.data
     turn: cython.int
     at: cython.int
+    for at in range(encoded.size - 2):
+        if data[at] >> 4 == 0xE and max(data[at + 1], data[at + 2]) >= 0xC2:
+            return  # bytes were dropped here, so a space is as likely to follow another gap
     for at in range(encoded.size - 1):
-        width: cython.int = 2 if 0xC2 <= data[at] < 0xE0 else 3 if data[at] >> 4 == 0xE else 0
+        width: cython.int = 2 if 0xC2 <= data[at] < 0xDA else 3 if data[at] >> 4 == 0xE else 0
         if not width or at + width > encoded.size:
             continue
         space: cython.int = at + 1 if data[at + 1] == ord(" ") else at + width - 1

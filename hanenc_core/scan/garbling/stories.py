@@ -119,11 +119,12 @@ def composed_with_next(model: Model, text: cython.p_const_uint, at: cython.int, 
 @native
 @cython.inline
 def advance(lanes: cython.p_short, entries: cython.p_const_short, steps: cython.p_const_short, size: cython.int) -> cython.short:
-    """Adds a character to lanes whose best is zero, keeps it so, and returns what that took."""
+    """Adds a character to lanes whose best is zero, keeps it so, and returns what that took. Barred lanes stay so."""
     least: cython.short = 2 * OUT_OF_REACH
     lane: cython.int
     for lane in range(size):
-        lanes[lane] = min(lanes[lane], entries[lane]) + steps[lane]
+        lanes[lane] = max(min(lanes[lane], entries[lane]), cython.cast(cython.short, entries[lane] - OUT_OF_REACH // 2))
+        lanes[lane] += steps[lane]
         least = min(least, lanes[lane])
     for lane in range(size):
         lanes[lane] -= least
@@ -138,6 +139,8 @@ def cost_in_a_list(model: Model, text: cython.p_const_uint, at: cython.int) -> c
     back: cython.int
     if script == SYMBOL and at and not PRIVATE <= slot_of(text[at]) < 0xF900 and text[at - 1] ^ text[at] < 0x80:
         return SAME_BLOCK
+    if 0x30A1 <= text[at] <= 0x30F6 and at and model.script[slot_of(text[at - 1])] == HAN:
+        return model.rarity[text[at] - 0x60] + SAME_BLOCK  # older Japanese has its particles in katakana
     for back in range(max(at - 3, 0) if script == HAN else at, at):
         if text[back] < text[at] + RADICAL and text[at] < text[back] + RADICAL:
             return SAME_RADICAL
@@ -206,7 +209,7 @@ def mark_fresh(model: Model, text: cython.p_const_uint, count: cython.int, is_fr
             is_stray: cython.bint = model.script[slot] == LETTER and last_class and model.char_class[slot] != last_class
             if is_separator(before) and (at + 1 == count or is_separator(text[at + 1])):
                 is_fresh[at] &= is_stray or is_hole(point)
-            last_class = model.char_class[slot]
+            last_class = model.char_class[slot] if model.script[slot] == LETTER else last_class
         elif before >= 0x80:
             is_fresh[at] &= is_fresh[at - 1]
         before = point

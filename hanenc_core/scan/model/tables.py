@@ -81,7 +81,7 @@ class Model:
     garbage_within: cython.p_const_uchar
     codes: HashTable
     compositions: HashTable
-    loses_bytes = cython.declare(cython.uchar[ENCODING_COUNT])
+    loses_bytes = cython.declare(cython.uchar[ENCODING_COUNT])  # the highest that it may lose as a reader, or 0
 
     def __init__(self, identity: str, tables: dict[str, bytes]) -> None:
         """Raises KeyError or ValueError for tables that can't be used."""
@@ -150,7 +150,7 @@ class Model:
             if encoding.leads:
                 pairs: cython.p_const_uchar = self.table(tables, f"double_byte/{name}", 4 * DOUBLE_BYTE_CODES)
                 self.double_byte[number] = cython.cast(cython.p_const_uint, pairs)
-            self.loses_bytes[number] = f"loses_bytes/{name}" in tables
+            self.loses_bytes[number] = self.sized(tables, f"loses_bytes/{name}", 1)[0]
             self.codes.add(tables.get(f"codes/{name}", b""), number << 24, 0, 0)
             self.labels.add(tables.get(f"labels/{name}", b""), 0, 8, number + 1)
             if number < FIRST_SINGLE_BYTE:
