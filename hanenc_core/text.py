@@ -8,7 +8,7 @@ from hanenc_core.encodings import decode_as
 from hanenc_core.registry import BY_NAME, ENCODINGS, Scheme
 from hanenc_core.results import BytesLike, ContentType, Url
 from hanenc_core.scan._compiled import Model, analyze, find_damage, undo
-from hanenc_core.scan.layout import CESU_8, GBK_AS_UTF8, LOST_TAIL, MIXED, UNDECODABLE
+from hanenc_core.scan.layout import CESU_8, EUC_JP, GBK_AS_UTF8, LOST_TAIL, MIXED, UNDECODABLE
 
 Damage = tuple[int, int, int, int, int, int]
 """Start, end, kind, channel, encoding and escape, as `find_damage` gives them."""
@@ -17,6 +17,8 @@ BYTE_ORDER_MARK = "\ufeff"
 MOST_ROUNDS = 5  # each round takes off one layer of misreading
 # GBK bytes that happen to be valid UTF-8: letters of other alphabets, and lone characters between two losses.
 _DEBRIS = re.compile("[\x80-\u07ff]|(?<=[\ufffd\x80-\u07ff])[^\x00-\x7f](?=[\ufffd\x80-\u07ff])")
+# Browsers show these as Windows has them, but programs that write EUC-JP mean the characters of JIS X 0208.
+_JIS_FORMS = str.maketrans("～∥－￠￡￢", "〜‖−¢£¬")
 _GAP = "\ufffd".encode()
 _SURROGATES = re.compile(rb"(?:\xed[\xa0-\xbf][\x80-\xbf])+")
 
@@ -69,6 +71,8 @@ def mended(data: bytes, encoding: str, damage: list[Damage], model: Model | None
     for start, end, kind, channel, read_in, escape in damage:
         if channel >= 0:
             passage = _spelt(undo(data[start:end], read_in, escape, channel, model), data[start:end], chr(escape))
+            if channel & 0xFF == EUC_JP and kind != MIXED:
+                passage = passage.translate(_JIS_FORMS)
         elif kind in (CESU_8, UNDECODABLE) and _SURROGATES.fullmatch(data, start, end):
             halves = data[start:end].decode("utf-8", "surrogatepass")
             passage = halves.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")

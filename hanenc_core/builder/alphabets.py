@@ -54,6 +54,7 @@ def alphabet_tables(listed: Sequence[Words], running: Sequence[Words], english: 
     pairs[:, BEFORE_ANY] = normalised(letters) * (slots >= 0x80)
     pairs[:, BEFORE_ANY, BOUNDARY] = sign_share
     chances = normalised(pairs)
+    chances[:, BOUNDARY, BOUNDARY] = 1  # between two marks there is no word to score
     has_row = seen.max(axis=0) >= assumptions.LEAST_PAIR
     has_row[[BOUNDARY, BEFORE_ANY], :] = has_row[:, BOUNDARY] = True
     # A rare pair is a letter out of its usual order, or one that follows a foreign letter.

@@ -1,11 +1,11 @@
 """Cuts a block into passages around its non-ASCII text, picks each one's encoding, and has it examined."""
 
-from typing import Any
+from typing import Any, Final
 
 import cython
 from cython.cimports.libc.string import memchr
 
-from hanenc_core.scan.bytes.ascii import ESCAPE, skip_ascii
+from hanenc_core.scan.bytes.ascii import ESCAPE, is_letter, skip_ascii
 from hanenc_core.scan.bytes.decoding import Text, count_char, decode_run
 from hanenc_core.scan.bytes.schemes import family_of, scheme_of
 from hanenc_core.scan.bytes.utf8 import has_utf8_word
@@ -35,6 +35,8 @@ from hanenc_core.scan.syntax.escapes import unescape
 from hanenc_core.scan.syntax.extent import Extent, measure
 from hanenc_core.scan.syntax.markup import IN_VALUE, SCRIPTED, VISIBLE
 from hanenc_core.scan.syntax.page import Page
+
+WORD_START: Final = 6  # TEXT has room for this many more characters than a passage
 
 # How a block is to be read.
 Reading: Any = cython.struct(
@@ -81,13 +83,16 @@ class PassageReader:
             start: cython.int = self.page.walk(block, at, high, True)
             if start == limit:
                 return limit
-            at = self.read_passage(start, start - (start > at))
+            context: cython.int = start - (start > at)
+            while context > max(at, start - WORD_START) and is_letter(block.data[context]):
+                context -= 1
+            at = self.read_passage(start, context)
             self.page.walk(block, start, at, False)
         return at
 
     @native
     def read_passage(self, start: cython.int, context: cython.int) -> cython.int:
-        """`context` is the start of the ASCII character before it, if there is one."""
+        """`context` is where the ASCII before it starts: a character, or the first letters of its word."""
         chars = cython.declare(cython.uint[TEXT])
         starts = cython.declare(cython.ushort[TEXT])
         main: cython.int = self.reading.main

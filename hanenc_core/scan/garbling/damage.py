@@ -130,10 +130,12 @@ class DamageFinder:
                 # A channel that is not safe to undo still shows that something is wrong.
                 evidence: cython.int = max(stretch.evidence, found.surplus + WEAK)
                 is_sure: cython.bint = evidence > SURE + self.findings.doubt()
-                if is_sure or (evidence > WEAK_SIGN and self.adds_up(passage, stretch, min(evidence, SURE) - KNOWN_CAUSE)):
+                if is_sure or (evidence > WEAK_SIGN and is_all_odd(line) and self.adds_up(passage, stretch, min(evidence, SURE) - KNOWN_CAUSE)):
                     self.find_holes(passage, line.done, stretch.first)
                     self.report_nonsense(passage, stretch)
                     line = line_from(text, line.stories, stretch.last, is_cut)
+        if not line.done:
+            self.noticer.follow_language(stories.lane)
         self.find_holes(passage, line.done, text.count)
         return text.count
 
@@ -270,6 +272,16 @@ def finding_in(passage: cython.pointer[Passage], kind: cython.int, first: cython
     starts: cython.p_const_ushort = passage.text.starts
     offset: cython.int = passage.text.raw - passage.block.data
     return located(passage.block, kind, offset + starts[first], offset + starts[last], passage.reported_as)
+
+
+@native
+def is_all_odd(line: Line) -> cython.bint:
+    """A fault that spares most of a line's characters beyond ASCII is no fault."""
+    odds: cython.int = 0
+    at: cython.int
+    for at in range(line.text.count):
+        odds += line.stories.odds[at] * (line.text.chars[at] >= 0x80)
+    return odds > 0
 
 
 @native

@@ -440,7 +440,10 @@ def cost_of_undone(channel: cython.int, point: cython.uint, cost: cython.int, re
         return LOST_CHARACTER // 2
     # Valid UTF-8 is seldom an accident, so unlikely characters are more often another layer of garbling.
     is_bytewise: cython.bint = reader_of(channel) >= FIRST_SINGLE_BYTE
-    return min(cost, LOST_CHARACTER + (cost - LOST_CHARACTER) // 4) if is_bytewise or is_hole(point) else cost
+    is_of_code_page: cython.bint = point < 0x2E0 or 0x370 <= point < 0x500 or 0x2010 <= point < 0x2600
+    if is_hole(point) or (is_bytewise and is_of_code_page):
+        return min(cost, LOST_CHARACTER + (cost - LOST_CHARACTER) // 4)
+    return cost
 
 
 @native
@@ -466,7 +469,7 @@ def is_scrap(data: cython.p_const_uchar) -> cython.bint:
 def is_scar(undone: cython.pointer[Undone], costs: cython.p_const_short, at: cython.int) -> cython.bint:
     """Whether a question mark or a stray trail byte stands beside an unlikely character, or two such together."""
     chars: cython.p_const_uint = undone.chars
-    if 1 < at < undone.count and min(chars[at - 1], chars[at]) > 0x3000 and costs[at - 1] + costs[at] > OUT_OF_STEP:
+    if 1 < at < undone.count and min(chars[at - 1], chars[at]) > 0x3000 and max(chars[at - 1], chars[at]) < 0xD800 and costs[at - 1] + costs[at] > OUT_OF_STEP:
         return True
     if not 0 < at < undone.count or not ord("?") <= chars[at] < 0x80 or chars[at - 1] < 0x80:
         return False

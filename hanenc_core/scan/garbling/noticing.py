@@ -69,6 +69,11 @@ class Noticer:
         self.model, self.lane, self.alphabet, self.alarm = model, ENGLISH_LANE, ENGLISH_LANE, SUSPICIOUS
 
     @native
+    def follow_language(self, lane: cython.int) -> cython.void:
+        self.lane = lane
+        self.alphabet = lane if lane >= COLUMNS or lane == WEB_LANE else self.alphabet
+
+    @native
     def grow_wary(self) -> cython.void:
         """Once a document has had a fault, it takes less to look for more."""
         self.alarm = SUSPICIOUS // 2
@@ -133,8 +138,7 @@ class Noticer:
             if next_stretch(cython.address(stories), 0, end - start, WORTH_NAMING).evidence or is_filler(text, alarm):
                 level = ODD
             else:
-                self.lane = stories.lane
-                self.alphabet = self.lane if self.lane >= COLUMNS or self.lane == WEB_LANE else self.alphabet
+                self.follow_language(stories.lane)
             done = end
 
 

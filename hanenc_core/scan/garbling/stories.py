@@ -70,7 +70,9 @@ def sound_costs(
     lanes[GARBLED_LANE], lanes[BINARY_LANE] = OUT_OF_REACH, lanes[WEB_LANE] + CHANGE_OF_LANE // 2
     for lane in range(LANES):
         entries[lane] = lanes[lane] + CHANGE_OF_LANE
-    if lanes[first_lane] < OUT_OF_REACH and encoding == UTF8:
+    if encoding == UTF8:  # it starts as garbage does, and better in the document's own language
+        for lane in range(LANES):
+            lanes[lane] = min(lanes[lane], CHANGE_OF_LANE // 2)
         lanes[first_lane] = 0
     before: cython.uint = ord(" ")
     is_composed: cython.bint = False
@@ -78,7 +80,7 @@ def sound_costs(
     for at in range(count):
         slot: cython.uint = slot_of(text[at])
         if slot == GAP or is_hole(slot):
-            costs[at] = LOST_CHARACTER if slot == GAP else HOLE
+            costs[at] = HOLE if slot != GAP else LOST_CHARACTER // (3 if at and text[at - 1] == GAP else 1)
             continue
         if is_composed:  # it was scored with its letter
             costs[at], is_composed = 0, False
@@ -97,7 +99,7 @@ def sound_costs(
         for lane in range(COLUMNS):
             steps[lane] = columns[lane]
         costs[at] = advance(lanes, entries, steps, LANES)
-        if 0x300 <= slot < 0x370:  # a second accent
+        if 0x300 <= slot < 0x370 and before >= 0xC0:  # a second accent
             costs[at] = min(costs[at], SAME_BLOCK)
         elif slot >= 0x250:
             costs[at] = min(costs[at], cost_in_a_list(model, text, at))
