@@ -6,6 +6,7 @@ import cython
 from cython.cimports.libc.string import memchr
 
 from hanenc_core.registry import ENCODINGS, KIND_NAMES, kind_of
+from hanenc_core.scan.bytes.ascii import is_letter
 from hanenc_core.scan.bytes.decoding import Text, part_of, without_bytes
 from hanenc_core.scan.encoding.ranking import Ranking
 from hanenc_core.scan.garbling.findings import Findings
@@ -14,7 +15,7 @@ from hanenc_core.scan.garbling.naming import Line, Match, Namer, line_from, no_m
 from hanenc_core.scan.garbling.noticing import DAMAGED, SOUND, Noticer, Stretch, is_filler, next_stretch
 from hanenc_core.scan.garbling.recoding import ENCODED, NO_CHANNEL, reader_of, restore, writer_of
 from hanenc_core.scan.garbling.stories import Stories, compare_stories, is_hole
-from hanenc_core.scan.hand_set import BYTES_PER_NAMING, FREE_NAMINGS, KNOWN_CAUSE, PARTICLE, SAMPLE, SURE, WEAK, WEAK_SIGN, WORTH_NAMING
+from hanenc_core.scan.hand_set import BYTES_PER_NAMING, FREE_NAMINGS, KNOWN_CAUSE, PARTICLE, SAMPLE, SURE, WEAK, WEAK_SIGN, WORTH_NAMING, WORTH_RANKING
 from hanenc_core.scan.language.tally import LanguageTally
 from hanenc_core.scan.layout import (
     CESU_8,
@@ -117,6 +118,8 @@ class DamageFinder:
             if stretch.first == text.count:
                 break
             at = stretch.last
+            if is_slight(text, stretch, self.namer.cause_count > 0):
+                continue
             found: Match = self.name(cython.address(line), stretch, passage.block.base)
             if found.is_safe and found.surplus > sure - SURE:
                 self.find_holes(passage, line.done, found.first)
@@ -146,7 +149,8 @@ class DamageFinder:
         extent: Stretch = stretch
         later: Stretch = next_stretch(line.stories, stretch.last, line.text.count, 0)
         while later.first < min(stretch.first + SAMPLE, line.text.count):
-            extent.last, extent.evidence = later.last, extent.evidence + later.evidence
+            if not is_slight(line.text, later, True):
+                extent.last, extent.evidence = later.last, extent.evidence + later.evidence
             later = next_stretch(line.stories, later.last, line.text.count, 0)
         found: Match = self.namer.by_known_causes(line, extent)
         is_whole: cython.bint = found.first <= extent.first + 1 and found.last + 1 >= extent.last
@@ -272,6 +276,16 @@ def finding_in(passage: cython.pointer[Passage], kind: cython.int, first: cython
     starts: cython.p_const_ushort = passage.text.starts
     offset: cython.int = passage.text.raw - passage.block.data
     return located(passage.block, kind, offset + starts[first], offset + starts[last], passage.reported_as)
+
+
+@native
+def is_slight(text: Text, stretch: Stretch, is_wary: cython.bint) -> cython.bint:
+    """Whether it is no more than the rare characters that any CJK text has."""
+    at: cython.int
+    for at in range(stretch.first, stretch.last):
+        if 0x80 <= text.chars[at] < 0x2000 or is_letter(min(text.chars[at], 0x80)) or is_hole(text.chars[at]):
+            return False
+    return stretch.evidence < WORTH_RANKING // (1 + is_wary)
 
 
 @native

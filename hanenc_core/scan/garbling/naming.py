@@ -48,6 +48,7 @@ from hanenc_core.scan.hand_set import (
     RARE_READER,
     READER_ONLY,
     WEAK,
+    WORTH_RANKING,
     SAMPLE,
     SURE,
 )
@@ -159,8 +160,9 @@ class Namer:
         best: Match = no_match()
         at: cython.int
         for at in range(min(self.cause_count, MOST_CAUSES)):
-            found: Match = self.follow(self.causes[at], line, stretch, CONTEXT)
-            best = found if found.is_safe and found.gain > best.gain else best
+            if self.may_have_read(reader_of(self.causes[at]), part_of(line.text, stretch.first, stretch.last)):
+                found: Match = self.follow(self.causes[at], line, stretch, CONTEXT)
+                best = found if found.is_safe and found.gain > best.gain else best
         return best
 
     @native
@@ -180,12 +182,13 @@ class Namer:
             if is_replaced and scheme_of[read] == DOUBLE_BYTE_SCHEME:
                 self.enter(cython.address(contest), channel_of(UTF8, read, 2), line, stretch)
         # A long run of valid UTF-8 is no accident, so then no other writer needs a turn.
-        for read in readers[: 0 if contest.best.surplus > HOPELESS and not contest.best.gaps else count]:
+        is_settled: cython.bint = contest.best.surplus > HOPELESS and not contest.best.gaps
+        for read in readers[: 0 if is_settled or stretch.evidence < WORTH_RANKING else count]:
             for at in range(self.list_writers(read, sample, channels)):
                 self.enter(cython.address(contest), channels[at], line, stretch)
         best: Match = contest.best
         is_clear: cython.bint = best.gain - contest.second >= (CONVINCING if best.gaps else CLEARLY)
-        if best.channel != NO_CHANNEL and best.surplus > 0:
+        if best.channel != NO_CHANNEL and best.surplus > 0 and (best.first > line.first_high or best.last <= line.last_high):
             best = self.follow(best.channel, line, stretch, SAMPLE)
         best.is_safe &= is_clear
         return best

@@ -5,7 +5,7 @@ from typing import Any, Final
 import cython
 
 from hanenc_core.scan.garbling.stories import Stories, compare_stories, evidence_at, is_hole
-from hanenc_core.scan.hand_set import CONTEXT, END_OF_GARBAGE, SURE, SUSPICIOUS, USUAL_LETTER, WORTH_NAMING
+from hanenc_core.scan.hand_set import CONTEXT, END_OF_GARBAGE, SURE, SUSPICIOUS, USUAL_LETTER, WORTH_NAMING, WORTH_RANKING
 from hanenc_core.scan.layout import CJK_LANES, CLASSES, COLUMNS, ENGLISH_LANE, LETTER, MARK, NEVER, WEB_LANE
 from hanenc_core.scan.model.scoring import letter_row
 from hanenc_core.scan.model.tables import Model, slot_of
@@ -76,7 +76,7 @@ class Noticer:
     @native
     def grow_wary(self) -> cython.void:
         """Once a document has had a fault, it takes less to look for more."""
-        self.alarm = SUSPICIOUS // 2
+        self.alarm = 2 * SUSPICIOUS // 3
 
     @native
     @cython.inline
@@ -132,10 +132,11 @@ class Noticer:
             if is_cjk and self.next_alarm(text, start, end, True) == end:
                 done = alarm + 1
                 continue
+            least: cython.int = (WORTH_RANKING if is_cjk else WORTH_NAMING) * self.alarm // SUSPICIOUS
             compare_stories(self.model, text + start, end - start, self.lane, cython.address(stories))
             if next_stretch(cython.address(stories), 0, end - start, SURE).evidence:
                 return DAMAGED
-            if next_stretch(cython.address(stories), 0, end - start, WORTH_NAMING).evidence or is_filler(text, alarm):
+            if next_stretch(cython.address(stories), 0, end - start, least).evidence or is_filler(text, alarm):
                 level = ODD
             else:
                 self.follow_language(stories.lane)
