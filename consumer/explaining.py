@@ -58,6 +58,8 @@ def _facts(explanation: Explanation) -> Table:
     verdict, early = explanation.verdict, explanation.early
     table = Table.grid(Column(style="dim"), Column(overflow="fold"), padding=(0, 2))
     damage = f", {max(verdict.garbled_ratio, 0.001):.1%} of the text damaged" if verdict.spans else ""
+    if verdict.spans:
+        damage += f", {max(verdict.lost_ratio, 0.001):.1%} beyond repair" if verdict.lost_ratio else ", all repairable"
     table.add_row("status", Text.assemble((verdict.status, _STATUS_STYLES.get(verdict.status, "")), damage))
     table.add_row("size", counted(verdict.size, "byte"))
     if verdict.encoding:
@@ -113,11 +115,15 @@ def _standing(behind: float | None, everyone: list[float | None]) -> str:
 
 def _passage(passage: Passage) -> Iterator[RenderableType]:
     span, where = passage.span, passage.where
-    what = KINDS[span.kind] + (f", {span.encoding}" if span.encoding else "")
+    what = KINDS[span.kind]
+    if span.encoding:
+        what += f", {span.encoding}"
+    elif span.written and "codepage" in span.kind:
+        what += f", here {span.written} as {span.read}"
     yield _heading("Damage", span.start, span.end, f": {what} ({span.kind})")
     table = Table.grid(Column(style="dim"), Column(overflow="fold"), padding=(0, 2))
     table.add_row("found", _marked(where, where.text, "bold red"))
-    lost = Text("none: the characters are lost", "italic")
+    lost = Text("none: the cause is not known" if span.kind == "nonsense" else "none: the characters are lost", "italic")
     table.add_row("repair", lost if passage.repaired is None else _marked(where, passage.repaired, "bold green"))
     yield _indented(table)
 

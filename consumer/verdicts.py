@@ -83,6 +83,7 @@ class Judged(Early, gc=False):
     language: str | None = None
     garbled_ratio: float | None = None
     spans: tuple[Span, ...] | None = None
+    lost_ratio: float | None = None
 
 
 class Rejected(_Record, gc=False):
@@ -111,6 +112,7 @@ def judged(origin: Origin, model: str, found: Verdict) -> Judged:
         SCHEMA, origin.id, origin.uid, True, origin.doc_id, origin.source, origin.url, origin.timestamp, model,
         found.encoding, found.confidence, found.stage, found.decided_at,
         found.status, found.size, found.declared, found.mislabelled, found.language, found.garbled_ratio, found.spans,
+        found.lost_ratio,
     )
 
 

@@ -68,3 +68,8 @@ def same_text(data: bytes, answer: str | None, truth: str | None) -> bool:
     if answer == truth:
         return True
     return answer is not None and truth is not None and decode_as(data, answer) == decode_as(data, truth)
+
+
+def new_characters(text: str, known: str) -> int:
+    """How many of its characters beyond ASCII are neither known nor U+FFFD."""
+    return sum(not char.isascii() and char != "\ufffd" and char not in known for char in text)

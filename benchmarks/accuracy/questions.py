@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import hanenc_core
 from benchmarks.accuracy.cases import Case
-from benchmarks.accuracy.charsets import same_text
+from benchmarks.accuracy.charsets import new_characters, same_text
 from hanenc_core import Detection, Model, Verdict
 
 
@@ -70,6 +70,12 @@ def clean(case: Case, model: Model | None) -> Outcome:
 def repaired(case: Case, model: Model | None) -> Outcome:
     text = _call(hanenc_core.repair, case, model)
     return Outcome(text == case.original, text)
+
+
+def nothing_invented(case: Case, model: Model | None) -> Outcome:
+    """Repair may restore a character, leave it or mark it as lost."""
+    text = _call(hanenc_core.repair, case, model)
+    return Outcome(not new_characters(text, (case.original or "") + case.data.decode()), text)
 
 
 def _encoding(case: Case, first: Detection | Verdict, final: Verdict) -> Outcome:

@@ -74,7 +74,8 @@ groups:
             {{- range printf `source_kind:hanenc_feed_damage:main{job="hanenc",source=%+q}` $labels.source | query }}:
             {{ .Labels.kind | reReplaceAll "-as-" " read as " | reReplaceAll "utf8" "UTF-8" | reReplaceAll "gbk" "GBK"
               | reReplaceAll "big5" "Big5" | reReplaceAll "sjis" "SJIS" | reReplaceAll "latin1" "Latin-1"
-              | reReplaceAll "euckr" "EUC-KR" | reReplaceAll "eucjp" "EUC-JP" | reReplaceAll "cp125" "CP125" }}
+              | reReplaceAll "euckr" "EUC-KR" | reReplaceAll "eucjp" "EUC-JP" | reReplaceAll "cp125" "CP125"
+              | reReplaceAll "utf16" "UTF-16" | reReplaceAll "codepage" "a regional code page" }}
             {{- end }}
           description: >-
             {{ range printf `hanenc_feed_example_offset{job="hanenc",problem="garbled",source=%+[1]q}

@@ -33,7 +33,7 @@ def legacy_writers(language: str) -> list[str]:
     return [row.name for row in rows if (row.prior or 0) <= max(rows[0].prior or 0, 7)]
 
 
-def misread(text: str, written: str, read: str, random: Random) -> str:
+def misread(text: str, written: str, read: str, random: Random, altered: float = ALTERED) -> str:
     """Bad bytes are replaced, dropped or turned to question marks, and now and then a later step alters the rest."""
     data = text.encode(BY_NAME[written].codec, "ignore")
     if written == read:  # a lost byte
@@ -42,7 +42,7 @@ def misread(text: str, written: str, read: str, random: Random) -> str:
     if read == "UTF-16LE" and random.random() < 0.1:
         data = text.encode("utf-16-be")
     text = data.decode(codec, "replace").replace("\ufffd", random.choice(("\ufffd", "", "?")))
-    return random.choice(_ALTERATIONS)(text) if random.random() < ALTERED else text
+    return random.choice(_ALTERATIONS)(text) if random.random() < altered else text
 
 
 def in_a_private_font(text: str, random: Random) -> str:

@@ -9,7 +9,7 @@ from random import Random
 import numpy as np
 
 from hanenc_core.builder import channels, steps
-from hanenc_core.builder.assumptions import BLIND_STAYING, LINES_PER_LANE
+from hanenc_core.builder.assumptions import ALTERED, BLIND_STAYING, LINES_PER_LANE
 from hanenc_core.builder.classes import Case, class_table, classes_in, member_shares, script_table, slots_of, unseen_weights, within_classes
 from hanenc_core.builder.costs import Array, normalised, to_costs
 from hanenc_core.builder.priors import LANGUAGE_IN_LANE
@@ -26,12 +26,12 @@ def garbage_tables(lines: Mapping[str, Sequence[str]], anywhere: Array, smoothin
     """`lines` are by language, and `anywhere` is each character's share of sound text."""
     random = Random(0)
     languages = [language for language in LANGUAGE_IN_LANE.values() if lines.get(language.code)]
-    weights = [math.sqrt(language.share) for language in languages]
     chances, within = np.zeros((GARBAGE_LANES, CLASSES, CLASSES)), np.zeros((GARBAGE_LANES, SLOTS))
     unseen = normalised(unseen_weights()) + normalised(anywhere)
     faults = list(_faults(random))
-    faults.insert(ORNAMENT_LANE, lambda line, language: ornament(random))
-    for lane, fault in enumerate(faults):
+    faults.insert(ORNAMENT_LANE, (lambda line, language: ornament(random), ""))
+    for lane, (fault, codes) in enumerate(faults):
+        weights = [math.sqrt(row.share) * (row.code in (codes or row.code).split()) for row in languages]
         drawn = [language.code for language in random.choices(languages, weights, k=LINES_PER_LANE)]
         text = "\n".join(fault(random.choice(lines[code])[:80], code) for code in drawn)
         # The scan counts only the steps that have a character beyond ASCII.
@@ -45,26 +45,39 @@ def garbage_tables(lines: Mapping[str, Sequence[str]], anywhere: Array, smoothin
     }
 
 
-def _faults(random: Random) -> Iterator[Fault]:
-    def read_as(read: str, has_utf8: bool, has_legacy: bool) -> Fault:
+def _faults(random: Random) -> Iterator[tuple[Fault, str]]:
+    """Each lane's fault, with the languages that it befalls there. Empty stands for all."""
+
+    def read_as(read: str, has_utf8: bool, has_legacy: bool, altered: float = ALTERED) -> Fault:
         def fault(line: str, language: str) -> str:
             writers = ["UTF-8"] * has_utf8 + channels.legacy_writers(language) * has_legacy
             written = random.choice(writers or [read])
             if written == read and not BY_NAME[read].leads:
                 return ""
-            garbled = channels.misread(line, written, read, random)
+            garbled = channels.misread(line, written, read, random, altered)
             return garbled if set(garbled) - set(line) - set(line.swapcase()) else ""
 
         return fault
 
+    def in_nfkc(fault: Fault) -> Fault:
+        return lambda line, language: unicodedata.normalize("NFKC", fault(line, language))
+
+    latin = " ".join(BY_NAME[f"windows-{page}"].languages for page in (1250, 1252, 1254, 1257))
     for read in channels.READERS:
-        yield read_as(read, read not in channels.COMMON_READERS, True)
+        yield read_as(read, read not in channels.COMMON_READERS, True), ""
     for read in channels.COMMON_READERS:
-        yield read_as(read, True, False)
-    in_half_width = read_as("Shift_JIS", True, True)  # NFKC changes nearly all of that
-    yield lambda line, language: unicodedata.normalize("NFKC", in_half_width(line, language))
-    yield lambda line, language: channels.in_a_private_font(line, random)
-    yield lambda line, language: channels.as_glyph_numbers(line, random)
+        yield read_as(read, True, False), ""
+    # Sparse garbling would vanish in those lanes, and so would what one CJK language makes in another's encoding.
+    for read in ("windows-1252", "gb18030", "Big5", "Shift_JIS", "EUC-KR"):
+        yield read_as(read, True, False), "en"
+    yield read_as("windows-1252", False, True), latin
+    yield read_as("windows-1252", True, False, 1), latin
+    for read, language in ("gb18030", "ja"), ("EUC-JP", "zh-Hans"), ("EUC-KR", "zh-Hans"), ("UTF-8", "ko"), ("UTF-8", "zh-Hans"):
+        yield read_as(read, False, True), language
+    for languages in "", latin, "ar he el ru":  # NFKC changes nearly all half-width kana
+        yield in_nfkc(read_as("Shift_JIS", True, languages != latin)), languages
+    yield lambda line, language: channels.in_a_private_font(line, random), ""
+    yield lambda line, language: channels.as_glyph_numbers(line, random), ""
 
 
 def _blind(anywhere: Array) -> tuple[Array, Array]:

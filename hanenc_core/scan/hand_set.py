@@ -37,11 +37,12 @@ FLUENT: Final = 7 * NAT  # and in prose, at most
 
 # Garbling: what to look at. These set the speed, and err towards looking.
 SUSPICIOUS: Final = 9 * NAT  # oddities that add up to this get a closer look
-USUAL_LETTER: Final = 7 * NAT // 2  # a letter of sound text costs 2.5 on average, and one drawn blindly 5
+USUAL_LETTER: Final = 3 * NAT  # a letter of sound text costs 2.5 on average, and one drawn blindly 5
 WORTH_NAMING: Final = 3 * NAT  # in an alphabet, whose garbage may be one letter
 WORTH_RANKING: Final = 8 * NAT  # in CJK text, where rare characters often give less; and for any writer but UTF-8
 CONTEXT: Final = 12  # characters on each side
-SAMPLE: Final = 160  # characters on which channels compete
+SAMPLE: Final = 160  # characters on which channels compete,
+HIGH_IN_SAMPLE: Final = 48  # and the most of them that are beyond ASCII
 FREE_NAMINGS: Final = 24
 BYTES_PER_NAMING: Final = 2048
 

@@ -87,7 +87,7 @@ DOUBLE_BYTE_CODES: Final = 0x8000
 FOUR_BYTE_CODES: Final = 39420  # gb18030's four-byte codes inside the Basic Multilingual Plane
 
 # Garbage has lanes of its own, which know classes and characters but no pairs. One of them is sound text after all.
-GARBAGE_LANES: Final = 32
+GARBAGE_LANES: Final = 48
 ORNAMENT_LANE: Final = 0
 
 BY_CODE_RANGES: Final = STAGES.index("code_ranges")

@@ -1,3 +1,4 @@
+import json
 import random
 import re
 from pathlib import Path
@@ -5,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from hanenc_core import KINDS, analyze, repair
-from tests.core.samples import ENGLISH, FRENCH, HANS, HANT, JAPANESE, KOREAN, RUSSIAN, misread
+from tests.core.samples import ARABIC, ENGLISH, FRENCH, HANS, HANT, HEBREW, JAPANESE, KOREAN, POLISH, RUSSIAN, misread
 
 # Chosen so that no byte is lost when it is misread as GBK or Shift_JIS.
 WHOLE = "您的包裹已经到达小区门口的驿站，请在今天晚上八点之前凭取件码领取"
@@ -28,6 +29,11 @@ REVERSIBLE = [
     (FRENCH, "cp1252", "latin-1", "cp1252-as-latin1"),
     (RUSSIAN, "utf-8", "cp437", "utf8-as-codepage"),
     (RUSSIAN, "cp1251", "cp1252", "cp1251-as-latin1"),
+    (RUSSIAN, "cp1251", "koi8-r", "codepage-as-codepage"),
+    (ARABIC, "cp1256", "cp1252", "codepage-as-latin1"),
+    (HEBREW, "cp1255", "cp1252", "codepage-as-latin1"),
+    (POLISH, "cp1250", "cp1252", "codepage-as-latin1"),
+    (HANS, "gbk", "cp437", "gbk-as-codepage"),
 ]
 
 
@@ -48,7 +54,7 @@ def test_misread_line_is_named_placed_and_repaired(text, written, read, kind, co
     assert (verdict.status, span.kind) == ("garbled", kind)
     assert kind in KINDS
     assert start <= span.start < span.end <= start + len(line.encode(codec))
-    assert 0 < verdict.garbled_ratio < 0.05
+    assert (verdict.lost_ratio, 0 < verdict.garbled_ratio < 0.05) == (0, True)
     assert repair(data) == repair(before + line + after) == before + text + after
 
 
@@ -121,6 +127,54 @@ def test_other_kinds(kind, data):
     assert kinds(data) == {kind}
 
 
+def test_span_names_both_encodings():
+    (span,) = analyze(misread(POLISH, "iso8859-2", "cp1252")).spans
+    assert (span.written, span.read) == ("ISO-8859-2", "windows-1252")
+
+
+def test_lost_ratio_is_what_repair_can_not_save():
+    partly, wholly = (analyze(f"{HANS}\n{misread(HANS, *how)}") for how in (("utf-8", "gbk"), ("gbk", "utf-8")))
+    assert 0 < partly.lost_ratio < partly.garbled_ratio / 2
+    assert wholly.lost_ratio == wholly.garbled_ratio > 0
+
+
+def test_lost_byte_is_undone_by_one_shift():
+    data = HANS.encode("gbk")
+    assert repair(data[:20] + data[21:] + b"\n") == f"{HANS[:10]}\ufffd{HANS[11:]}\n"
+
+
+def test_a_sure_cause_is_undone_all_through():
+    text = f"<b>2005年1月2日</b><i>简介</i><p>{HANS}</p><i>返回</i>"
+    assert repair(misread(text, "gbk", "cp1252")) == text
+
+
+def test_weak_signs_add_up():
+    text = " ".join(f"{ENGLISH}That {word}’s fine." for word in ("one", "book", "hall", "room"))
+    assert analyze(text.encode().decode("cp949", "ignore")).status == "garbled"
+
+
+@pytest.mark.parametrize("ensure_ascii", [True, False])
+@pytest.mark.parametrize(("text", "codec"), [("許多同學都成功了，\"蓋\"\n" + HANT, "big5"), (JAPANESE + "表示", "cp932")], ids=["zh", "ja"])
+def test_json_stays_valid_where_a_trail_byte_is_a_backslash(text, codec, ensure_ascii):
+    document = json.dumps({"text": misread(text, codec, "latin-1")}, ensure_ascii=ensure_ascii)
+    assert json.loads(repair(document.encode())) == {"text": text}
+
+
+def test_a_flattened_space_inside_a_word_is_not_kept():
+    text = "Thành phố này có nhiều nhà hàng"
+    assert repair(misread(text, "utf-8", "cp1252").replace("\xa0", " ")) == text
+
+
+def test_lone_surrogate_is_marked():
+    assert repair(f"{HANS}\ud83d{HANS}") == f"{HANS}\ufffd{HANS}"
+
+
+@pytest.mark.parametrize("read", ["cp855", "mac_greek", "hp_roman8"])
+def test_garbling_of_no_known_cause_is_noticed_and_left(read):
+    text = HANS.encode("gbk").decode(read, "ignore")
+    assert (kinds(text), repair(text)) == ({"nonsense"}, text)
+
+
 def test_lost_byte_marks_the_rest_of_its_line():
     data = HANS.encode("gbk")
     assert analyze(data[:20] + data[21:] + b"\n").garbled_ratio > 0.5
@@ -146,6 +200,10 @@ CLEAN = {
     "elements": "氢氦锂铍硼碳氮氧氟氖钠镁铝硅磷硫氯氩钾钙钪钛钒铬锰铁钴镍铜锌镓锗砷硒溴氪铷锶钇锆铌钼锝钌铑钯银镉铟",
     "surnames": "赵钱孙李周吴郑王冯陈褚卫蒋沈韩杨朱秦尤许何吕施张孔曹严华金魏陶姜戚谢邹喻柏水窦章云苏潘葛奚范彭郎",
     "typed questions": "你是谁啊??\n真的假的??\n怎么回事??\nWhat???? Really????? a ?? b",
+    "repeats": "ㅇㄱㄹㅇ" * 8 + "\n" + "꿀잼" * 8 + "\n" + "急啊" * 8,
+    "scores and sizes": "½–½, ½–½\n77\xa0cm\xa0×\xa053\xa0cm",
+    "typed marks": "??? what ??? who ??? where ??? when ???",
+    "French names": "We toured the château, ate pâté and read about the âge d’or.",
     "full width": "２００９．９．１４午前８時３０分 ＡＢＣ①②③",
 }
 

@@ -44,7 +44,7 @@ def test_any_bytes_get_a_coherent_verdict(data, header):
     assert all(span.start < span.end and span.kind in KINDS for span in verdict.spans)
     assert bool(verdict.spans) == (verdict.status == "garbled") == (verdict.garbled_ratio > 0)
     assert (verdict.encoding is None) == (verdict.status in ("binary", "empty"))
-    assert 0 <= verdict.garbled_ratio <= 1
+    assert 0 <= verdict.lost_ratio <= verdict.garbled_ratio <= 1
     assert 0 < verdict.confidence <= 1
     assert detect(data, header).decided_at <= verdict.size == len(data)
     if verdict.status == "clean":

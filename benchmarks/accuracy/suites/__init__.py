@@ -5,7 +5,7 @@ from functools import partial
 from benchmarks.accuracy import questions as ask
 from benchmarks.accuracy.languages import ALPHABETIC, CJK_PAIRS, RARE_PAIRS, SINGLE_BYTE_PAIRS, in_utf8
 from benchmarks.accuracy.results import Suite
-from benchmarks.accuracy.suites import garbling, language, prose, short, unusual, web
+from benchmarks.accuracy.suites import channels, garbling, language, prose, short, unusual, web
 
 # fmt: off
 SUITES = (
@@ -73,6 +73,13 @@ SUITES = (
     Suite("garbling/sentences", "Garbled sentences missed", garbling.sentences, ask.garbled),
     Suite("garbling/lines", "One garbled line in twenty-one missed", garbling.lines_in_articles, ask.garbled),
     Suite("garbling/mentions", "Garbling missed after a mention of `<script>`", garbling.after_a_mention, ask.garbled),
+    Suite("garbling/any-reader", "Text read in any of 22 encodings, missed",
+          partial(channels.misread, channels.LEARNED), ask.garbled),
+    Suite("garbling/unknown-readers", "The same in 18 that the model never saw",
+          partial(channels.misread, channels.LISTED + channels.UNKNOWN), ask.garbled),
+    Suite("garbling/altered", "Garbling that was then altered, missed", channels.altered, ask.garbled),
+    Suite("garbling/escaped", "Garbling in escapes and references, missed", channels.escaped, ask.garbled),
+    Suite("garbling/sparse", "A few garbled marks in English, missed", channels.sparse, ask.garbled),
     Suite("garbling/clean-sentences", "False alarms on sentences", garbling.clean_sentences, ask.clean),
     Suite("garbling/clean-typeset", "False alarms on typeset text", garbling.clean_typeset, ask.clean),
     Suite("garbling/clean-names", "False alarms on lists of names", garbling.clean_names, ask.clean),
@@ -80,6 +87,10 @@ SUITES = (
 
     Suite("repair/sentences", "Repair of sentences that lost no byte", garbling.reversible_sentences, ask.repaired),
     Suite("repair/lines", "Repair of one such line in twenty-one", garbling.reversible_lines, ask.repaired),
+    Suite("repair/any-reader", "Repair of text read in any of 30 encodings", channels.reversible, ask.repaired),
+    Suite("repair/inventions", "Characters invented, with any of 40 readers",
+          partial(channels.misread, channels.LEARNED + channels.LISTED + channels.UNKNOWN), ask.nothing_invented,
+          has_peers=False),
     Suite("repair/clean", "Clean paragraphs changed by repair", garbling.unchanged, ask.repaired),
 )
 # fmt: on

@@ -15,7 +15,7 @@ from hanenc_core.scan.garbling.naming import Line, Match, Namer, line_from, no_m
 from hanenc_core.scan.garbling.noticing import DAMAGED, SOUND, Noticer, Stretch, is_filler, next_stretch
 from hanenc_core.scan.garbling.recoding import ENCODED, NO_CHANNEL, reader_of, restore, writer_of
 from hanenc_core.scan.garbling.stories import Stories, compare_stories, is_hole
-from hanenc_core.scan.hand_set import BYTES_PER_NAMING, FREE_NAMINGS, KNOWN_CAUSE, PARTICLE, SAMPLE, SURE, WEAK, WEAK_SIGN, WORTH_NAMING, WORTH_RANKING
+from hanenc_core.scan.hand_set import BYTES_PER_NAMING, FREE_NAMINGS, KNOWN_CAUSE, PARTICLE, SAMPLE, SURE, WEAK_SIGN, WORTH_NAMING, WORTH_RANKING
 from hanenc_core.scan.language.tally import LanguageTally
 from hanenc_core.scan.layout import (
     CESU_8,
@@ -26,6 +26,7 @@ from hanenc_core.scan.layout import (
     GB18030,
     LOST_TAIL,
     MIXED,
+    NAT,
     NONSENSE,
     PASSAGE,
     REPLACED,
@@ -66,6 +67,7 @@ class DamageFinder:
     noticer: Noticer
     namer: Namer
     namings: cython.Py_ssize_t
+    misses: cython.int  # searches that found nothing; each makes the next need more
     carries_on: cython.bint  # the last passage was cut off in a misreading
 
     @cython.cfunc
@@ -131,7 +133,7 @@ class DamageFinder:
                     return found.last
             elif passage.place != SCRIPTED and not has_holes(text, stretch):
                 # A channel that is not safe to undo still shows that something is wrong.
-                evidence: cython.int = max(stretch.evidence, found.surplus + WEAK)
+                evidence: cython.int = max(stretch.evidence, found.surplus + WORTH_RANKING)
                 is_sure: cython.bint = evidence > SURE + self.findings.doubt()
                 if is_sure or (evidence > WEAK_SIGN and is_all_odd(line) and self.adds_up(passage, stretch, min(evidence, SURE) - KNOWN_CAUSE)):
                     self.find_holes(passage, line.done, stretch.first)
@@ -155,10 +157,11 @@ class DamageFinder:
         found: Match = self.namer.by_known_causes(line, extent)
         is_whole: cython.bint = found.first <= extent.first + 1 and found.last + 1 >= extent.last
         may_search: cython.bint = self.namings < FREE_NAMINGS + offset // BYTES_PER_NAMING
-        if not (found.surplus > 0 and is_whole) and extent.evidence >= WORTH_NAMING and may_search:
+        if not (found.surplus > 0 and is_whole) and extent.evidence >= WORTH_NAMING + self.misses * NAT and may_search:
             self.namings += 1
             other: Match = self.namer.by_any_cause(line, extent)
             found = other if other.gain > found.gain else found
+            self.misses += found.surplus < 0
         if found.channel == NO_CHANNEL or found.first < stretch.last:
             return found
         if found.is_safe and found.surplus > 0:

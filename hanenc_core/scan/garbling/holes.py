@@ -8,7 +8,7 @@ from hanenc_core.scan.bytes.characters import is_undecodable
 from hanenc_core.scan.bytes.decoding import Text
 from hanenc_core.scan.garbling.noticing import is_filler
 from hanenc_core.scan.garbling.stories import is_hole
-from hanenc_core.scan.hand_set import LEAST_FILLER, USUAL_LETTER
+from hanenc_core.scan.hand_set import FLUENT, LEAST_FILLER
 from hanenc_core.scan.layout import (
     CESU_8,
     FILLER,
@@ -87,4 +87,4 @@ def cluster_of_holes(model: Model, text: Text, floor: cython.int, at: cython.int
 @cython.inline
 def is_debris(model: Model, point: cython.uint) -> cython.bint:
     """Some GBK pairs happen to be valid UTF-8, and survive as stray letters of unrelated alphabets."""
-    return 0x80 <= point < 0x800 and model.rarity[point] > 2 * USUAL_LETTER
+    return 0x80 <= point < 0x800 and model.rarity[point] > FLUENT

@@ -42,6 +42,7 @@ from hanenc_core.scan.hand_set import (
     LEGACY_WRITER,
     LOST_CHARACTER,
     FLUENT,
+    HIGH_IN_SAMPLE,
     OUT_OF_STEP,
     HOPELESS,
     VERSE,
@@ -112,15 +113,26 @@ def line_from(text: Text, stories: cython.pointer[Stories], done: cython.int, is
 
 
 @native
+@cython.inline
+def is_one_byte(point: cython.uint) -> cython.bint:
+    """Whether a reader may have made it of one byte of a longer character."""
+    return ord("?") < point < 0x2E80 or 0xF8F0 <= point < 0xF900 or 0xFF61 <= point < 0xFFA0
+
+
+@native
 def sample_of(line: cython.pointer[Line], stretch: Stretch) -> Text:
     """Words of single bytes are taken whole, so that a double-byte writer starts in step."""
     chars: cython.p_const_uint = line.text.chars
     first: cython.int = stretch.first
-    last: cython.int = min(stretch.last, first + SAMPLE)
-    while first > line.done and stretch.first - first < SAMPLE and ord("?") < chars[first - 1] < 0x2E80:
-        first -= 1
-    while last < line.text.count and last - stretch.first < SAMPLE and ord("?") < chars[last] < 0x2E80:
+    last: cython.int = first
+    high: cython.int = 0
+    while last < min(first + SAMPLE, line.text.count) and high < HIGH_IN_SAMPLE:
+        if last >= stretch.last and not is_one_byte(chars[last]):
+            break
+        high += chars[last] >= 0x80
         last += 1
+    while first > line.done and stretch.first - first < HIGH_IN_SAMPLE and is_one_byte(chars[first - 1]):
+        first -= 1
     return part_of(line.text, first, last)
 
 
@@ -171,7 +183,8 @@ class Namer:
         readers = cython.declare(cython.sint[ENCODING_COUNT])
         channels = cython.declare(cython.sint[4])
         sample: Text = sample_of(line, stretch)
-        contest: Contest = Contest(no_match(), -NEVER, min(stretch.first + SAMPLE, line.text.count))
+        contest: Contest = Contest(no_match(), -NEVER, 0)
+        contest.end = min(sample.chars - line.text.chars + sample.count + 1, line.text.count)
         count: cython.int = self.list_readers(sample, readers)
         is_replaced: cython.bint = count_char(sample, REPLACEMENT) > 0
         read: cython.int
@@ -184,6 +197,11 @@ class Namer:
         # A long run of valid UTF-8 is no accident, so then no other writer needs a turn.
         is_settled: cython.bint = contest.best.surplus > HOPELESS and not contest.best.gaps
         for read in readers[: 0 if is_settled or stretch.evidence < WORTH_RANKING else count]:
+            if contest.best.is_safe and contest.best.surplus > HOPELESS and writer_of(contest.best.channel) != UTF8:
+                # Fluent text is no accident either. Only a kindred reader may still do better.
+                if min(read, reader_of(contest.best.channel)) >= FIRST_SINGLE_BYTE and read != writer_of(contest.best.channel):
+                    self.enter(cython.address(contest), channel_of(writer_of(contest.best.channel), read, 1), line, stretch)
+                continue
             for at in range(self.list_writers(read, sample, channels)):
                 self.enter(cython.address(contest), channels[at], line, stretch)
         best: Match = contest.best
@@ -291,7 +309,9 @@ class Namer:
         price: cython.int = CAUSE + self.model.prior[writer_of(channel)] + self.reader_prior(reader_of(channel))
         if writer_of(channel) == reader_of(channel):
             return CAUSE + KNOWN_CAUSE + self.model.prior[writer_of(channel)]
-        return price if writer_of(channel) == UTF8 else price + LEGACY_WRITER
+        if writer_of(channel) != UTF8:
+            return price + LEGACY_WRITER
+        return price if reader_of(channel) >= FIRST_SINGLE_BYTE else price + LEGACY_WRITER // 2
 
     @native
     def try_channel(
@@ -302,7 +322,7 @@ class Namer:
         undone = cython.declare(Undone)
         costs = cython.declare(cython.short[ENCODED])
         start: cython.int = max(stretch.first - reach, line.done)
-        while start > line.done and ord("?") < line.text.chars[start - 1] < 0x2E80:
+        while start > line.done and is_one_byte(line.text.chars[start - 1]):
             start -= 1
         end: cython.int = min(stretch.last + reach, limit)
         undo_channel(self.model, channel, part_of(line.text, start, end), cython.address(encoded), cython.address(undone))
@@ -346,16 +366,21 @@ class Namer:
         found.last = start + encoded.owners[undone.places[last] - 1] + 1
         whole: cython.int = 0
         scraps: cython.int = 0
+        changed: cython.int = 0
+        changed_cost: cython.int = 0
         for at in range(first, last):
             found.fingerprint += fingerprint_of(undone.chars[at])
+            if undone.chars[at] != GAP and undone.chars[at] != line.text.chars[start + encoded.owners[undone.places[at]]]:
+                changed += 0x3040 < undone.chars[at] < 0xD800
+                changed_cost += costs[at]
             found.gaps += undone.chars[at] == GAP
             whole += undone.chars[at] >= 0x80 and undone.chars[at] != GAP
             scraps += undone.chars[at] == GAP and undone.places[at + 1] - undone.places[at] == 1 and is_scrap(encoded.data + undone.places[at])
         if scraps > whole + 1 and reader_of(channel) >= FIRST_SINGLE_BYTE:
             return no_match()  # any high bytes have that much of UTF-8's shape
         found = self.weighed(found, line, Stretch(stretch.first, min(stretch.last, end), 0))
-        if writer_of(channel) == reader_of(channel) and not is_fluent(undone.chars + first, costs + first, last - first):
-            return no_match()
+        if writer_of(channel) == reader_of(channel) and (changed < 3 or changed_cost > changed * FLUENT):
+            return no_match()  # any rare character is cheaper as a gap, so it takes a few words of prose
         is_bytewise: cython.bint = writer_of(channel) == UTF8 and reader_of(channel) >= FIRST_SINGLE_BYTE
         is_paired: cython.bint = scheme_of[writer_of(channel)] == DOUBLE_BYTE_SCHEME
         lost_below: cython.int = self.model.loses_bytes[reader_of(channel)]
@@ -447,18 +472,6 @@ def cost_of_undone(channel: cython.int, point: cython.uint, cost: cython.int, re
     if is_hole(point) or (is_bytewise and is_of_code_page):
         return min(cost, LOST_CHARACTER + (cost - LOST_CHARACTER) // 4)
     return cost
-
-
-@native
-def is_fluent(text: cython.p_const_uint, costs: cython.p_const_short, count: cython.int) -> cython.bint:
-    """Whether it holds a few CJK characters of ordinary prose."""
-    chars: cython.int = 0
-    cost: cython.int = 0
-    at: cython.int
-    for at in range(count):
-        chars += 0x3040 < text[at] < 0xD800
-        cost += costs[at] * (text[at] != GAP)
-    return chars >= 3 and cost <= chars * FLUENT
 
 
 @native
