@@ -123,7 +123,9 @@ def _passage(passage: Passage) -> Iterator[RenderableType]:
     yield _heading("Damage", span.start, span.end, f": {what} ({span.kind})")
     table = Table.grid(Column(style="dim"), Column(overflow="fold"), padding=(0, 2))
     table.add_row("found", _marked(where, where.text, "bold red"))
-    lost = Text("none: the cause is not known" if span.kind == "nonsense" else "none: the characters are lost", "italic")
+    lost = Text(
+        "none: the cause is not known" if span.kind == "nonsense" else "none: the characters are lost", "italic"
+    )
     table.add_row("repair", lost if passage.repaired is None else _marked(where, passage.repaired, "bold green"))
     yield _indented(table)
 

@@ -202,7 +202,10 @@ ALPHABETIC_LANGUAGES = tuple(sorted(_ALPHABETIC_LANGUAGES, key=lambda language: 
 # Each of these was a kind before the other code pages were known.
 _OWN_KINDS = {
     ("windows-1252", "ISO-8859-1"): ("cp1252-as-latin1", "Windows-1252 punctuation read as Latin-1 controls"),
-    **{("windows-1251", read): ("cp1251-as-latin1", "CP1251 read as Latin-1") for read in ("windows-1252", "ISO-8859-1")},
+    **{
+        ("windows-1251", read): ("cp1251-as-latin1", "CP1251 read as Latin-1")
+        for read in ("windows-1252", "ISO-8859-1")
+    },
 }
 
 

@@ -92,7 +92,11 @@ def mended(data: bytes, encoding: str, damage: list[Damage], model: Model | None
 def _spelt(passage: str, original: bytes, escape: str) -> str:
     """So that the document's syntax stays valid."""
     if escape == "\\":
-        return re.sub(r'["\\\0-\x1f]', lambda char: char[0] if char[0] == "\t" and b"\t" in original else json.dumps(char[0])[1:-1], passage)
+        return re.sub(
+            r'["\\\0-\x1f]',
+            lambda char: char[0] if char[0] == "\t" and b"\t" in original else json.dumps(char[0])[1:-1],
+            passage,
+        )
     if escape == "&" and not re.search(b"[&<\"']", original):  # else they are spelt as they were
         return html.escape(passage)
     return passage

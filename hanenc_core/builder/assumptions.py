@@ -44,6 +44,7 @@ AMID_ENGLISH = 0.03
 GARBLED, MARKED = 0.1, 0.1  # of those in Unicode
 FALSELY_MARKED = 0.0001  # of those in a double-byte encoding
 OVERRULING = 50  # how much worse it is to overrule a true label than to make another error
+DRIFT = 20  # nats for moving a parameter by a factor of e, so that one which few examples bear on stays near its guess
 
 # Garbling.
 ALTERED = 0.2  # the share of misread text that a later step strips, normalises or changes the case of

@@ -12,7 +12,7 @@ from hanenc_core.registry import BY_NAME, ENCODINGS, Scheme
 READERS = (
     *("UTF-8", "UTF-16LE", "gb18030", "Big5", "Shift_JIS", "EUC-JP", "EUC-KR", "windows-1252", "windows-1250"),
     *("windows-1251", "windows-1253", "windows-1254", "windows-1255", "windows-1256", "windows-1257", "windows-874"),
-    *("ISO-8859-2", "KOI8-R", "IBM866", "IBM437", "IBM850", "macintosh"),
+    *("ISO-8859-2", "KOI8-R", "IBM866", "IBM437", "macintosh"),
 )
 COMMON_READERS = ("windows-1252", "gb18030", "Big5", "Shift_JIS", "windows-1251")  # each has another lane, for UTF-8
 
@@ -45,10 +45,25 @@ def misread(text: str, written: str, read: str, random: Random, altered: float =
     return random.choice(_ALTERATIONS)(text) if random.random() < altered else text
 
 
+def replaced_and_misread(text: str, random: Random) -> str:
+    """锟斤拷 and its kin."""
+    replaced = text.encode("gb18030").decode("utf-8", "replace")
+    return misread(replaced, "UTF-8", random.choice(("gb18030", "gb18030", *COMMON_READERS[:3])), random)
+
+
+def without_backslashes(text: str, language: str) -> str:
+    """The characters that come out wrong when unescaping strips the trail byte 5C."""
+    codec = BY_NAME[legacy_writers(language)[language != "ja"]].codec
+    stripped = text.encode(codec, "ignore").replace(b"\\", b"").decode(codec, "ignore")
+    return "".join(char for char in stripped if char not in text) + text[:1]
+
+
 def in_a_private_font(text: str, random: Random) -> str:
     """As pages that resist scraping have it, and text from some PDFs."""
     share = random.uniform(0.2, 1)
-    return re.sub(r"\w", lambda char: chr(random.randrange(0xE000, 0xF900)) if random.random() < share else char[0], text)
+    return re.sub(
+        r"\w", lambda char: chr(random.randrange(0xE000, 0xF900)) if random.random() < share else char[0], text
+    )
 
 
 def as_glyph_numbers(text: str, random: Random) -> str:

@@ -57,7 +57,9 @@ def _bytes_lost_by(reader: Encoding) -> list[int]:
 
 def _compositions() -> bytes:
     parts = {point: unicodedata.normalize("NFD", chr(point)) for point in range(0xC0, 0x2000)}
-    return _hashed({ord(pair[0]) << 16 | ord(pair[1]): point for point, pair in reversed(parts.items()) if len(pair) == 2})
+    return _hashed(
+        {ord(pair[0]) << 16 | ord(pair[1]): point for point, pair in reversed(parts.items()) if len(pair) == 2}
+    )
 
 
 def _decoded(code: bytes, name: str) -> int:
@@ -106,7 +108,9 @@ def encoder(name: str) -> dict[int, int]:
         table = {byte: byte for byte in range(0x80, 0xA0)} | table
     # Most programs that misread text would also write it back as Python does.
     written = {point: chr(point).encode(encoding.codec, "ignore") for point in table}
-    return table | {point: int.from_bytes(code) for point, code in written.items() if 0 < len(code) <= 2 and code[0] >= 0x80}
+    return table | {
+        point: int.from_bytes(code) for point, code in written.items() if 0 < len(code) <= 2 and code[0] >= 0x80
+    }
 
 
 def _is_extension(lead: int) -> bool:

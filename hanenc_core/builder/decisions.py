@@ -5,7 +5,7 @@ from itertools import product
 
 import numpy as np
 
-from hanenc_core.builder.assumptions import OVERRULING
+from hanenc_core.builder.assumptions import DRIFT, OVERRULING
 from hanenc_core.builder.costs import Array
 from hanenc_core.builder.examples import Example
 from hanenc_core.builder.priors import FIRST_GUESS, prior_tables
@@ -28,7 +28,8 @@ def fit_decisions(tables: dict[str, bytes], examples: Sequence[Example]) -> Para
         model = Model("", tables | prior_tables(tables, parameters))
         _, leads, is_right = _outcomes(model, examples, False)
         losses = _losses(_risks(leads, _AS_MODELLED), is_right)
-        return float(losses @ np.where(has_true_label & ~is_right, OVERRULING, 1))
+        drift = sum(np.log(parameters[name] / guess) ** 2 for name, guess in FIRST_GUESS.items())
+        return float(losses @ np.where(has_true_label & ~is_right, OVERRULING, 1) + DRIFT * drift)
 
     return fitted(loss, FIRST_GUESS, (1.6, 1.25))
 

@@ -10,7 +10,16 @@ import numpy as np
 
 from hanenc_core.builder import channels, steps
 from hanenc_core.builder.assumptions import ALTERED, BLIND_STAYING, LINES_PER_LANE
-from hanenc_core.builder.classes import Case, class_table, classes_in, member_shares, script_table, slots_of, unseen_weights, within_classes
+from hanenc_core.builder.classes import (
+    Case,
+    class_table,
+    classes_in,
+    member_shares,
+    script_table,
+    slots_of,
+    unseen_weights,
+    within_classes,
+)
 from hanenc_core.builder.costs import Array, normalised, to_costs
 from hanenc_core.builder.priors import LANGUAGE_IN_LANE
 from hanenc_core.builder.search import Parameters
@@ -72,10 +81,19 @@ def _faults(random: Random) -> Iterator[tuple[Fault, str]]:
         yield read_as(read, True, False), "en"
     yield read_as("windows-1252", False, True), latin
     yield read_as("windows-1252", True, False, 1), latin
-    for read, language in ("gb18030", "ja"), ("EUC-JP", "zh-Hans"), ("EUC-KR", "zh-Hans"), ("UTF-8", "ko"), ("UTF-8", "zh-Hans"):
+    for read, language in (
+        ("gb18030", "ja"),
+        ("gb18030", "zh-Hans"),
+        ("EUC-JP", "zh-Hans"),
+        ("EUC-KR", "zh-Hans"),
+        ("UTF-8", "ko"),
+        ("UTF-8", "zh-Hans"),
+    ):
         yield read_as(read, False, True), language
     for languages in "", latin, "ar he el ru":  # NFKC changes nearly all half-width kana
         yield in_nfkc(read_as("Shift_JIS", True, languages != latin)), languages
+    yield lambda line, language: channels.replaced_and_misread(line, random), "zh-Hans"
+    yield channels.without_backslashes, "zh-Hant ja"
     yield lambda line, language: channels.in_a_private_font(line, random), ""
     yield lambda line, language: channels.as_glyph_numbers(line, random), ""
 

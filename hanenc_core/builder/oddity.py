@@ -21,7 +21,9 @@ def oddity_table(rarity: Array, shares: Mapping[str, ByteShares], in_lanes: Arra
     """`in_lanes` is each character's cost within its class, in each lane of garbage."""
     slots, scripts = np.arange(SLOTS), script_table()
     in_garbling = np.minimum(to_costs(_garbled_shares(shares) * ODDITY_CAUTION), ODD_HAN * NAT)
-    in_garbling = np.minimum(in_garbling, np.where(scripts == layout.HAN, in_lanes.min(axis=1) + 2.0 * NAT, in_garbling))
+    in_garbling = np.minimum(
+        in_garbling, np.where(scripts == layout.HAN, in_lanes.min(axis=1) + 2.0 * NAT, in_garbling)
+    )
     oddity = rarity - np.where(scripts >= layout.MARK, in_garbling, ODD_OTHER * NAT)
     oddity[scripts == layout.LETTER] = 0  # the scan looks at their pairs
     is_sign = (scripts == layout.SYMBOL) & (slots >= 0x250) & (rarity <= RAREST_SIGN * NAT)
@@ -42,7 +44,9 @@ def odd_steps(chances: Array) -> Array:
     steps = np.maximum(to_costs(chances[sound].max(axis=0)) - ODD_STEP * NAT, 0)
     # A CJK character or a sign inside a word is worth a look. No-break spaces and soft hyphens belong there.
     letters = np.unique(classes[(scripts == layout.ASCII_LETTER) | (scripts == layout.LETTER)])
-    strangers = np.setdiff1d(classes[(scripts >= layout.HAN) | (scripts == layout.SYMBOL)], classes[[0xA0, 0xAD, 0x200C]])
+    strangers = np.setdiff1d(
+        classes[(scripts >= layout.HAN) | (scripts == layout.SYMBOL)], classes[[0xA0, 0xAD, 0x200C]]
+    )
     for places in np.ix_(letters, strangers), np.ix_(strangers, letters):
         steps[places] = np.maximum(steps[places], SUSPICIOUS / 2 + NAT)
     is_ascii = np.isin(np.arange(layout.CLASSES), classes[:0x80])

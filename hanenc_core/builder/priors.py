@@ -18,7 +18,7 @@ FIRST_GUESS: Parameters = {
     "foreign_cjk": 8,
     "web": 4,  # text in no language that has a lane
     "web_in_legacy": 8,
-    "garbled": 5,
+    "garbled": 7,
     "utf8_accident": 0.6,  # for each high byte: that other text is valid UTF-8
     "bad": 16,
     "cut": 10,

@@ -68,7 +68,7 @@ CLEARLY: Final = 2 * NAT  # the lead over the next channel, for a repair
 EDGE_AT_ASCII: Final = 6 * NAT  # garbling seldom starts or ends in mid-paragraph,
 EDGE_IN_RUN: Final = 12 * NAT  # and more seldom in mid-word
 WEAK: Final = 11 * NAT  # garbage enough to doubt a repair for
-WEAK_SIGN: Final = 9 * NAT  # a sign with less evidence is none
+WEAK_SIGN: Final = 7 * NAT  # a sign with less evidence is none
 FADING: Final = NAT // 2  # what each sound character beyond ASCII takes from the signs before it
 OUT_OF_STEP: Final = 26 * NAT  # for two characters together; hard verse averages 19
 

@@ -162,9 +162,7 @@ def find_damage(
     return verdict_of(reader), [] if encoding == BINARY else damage_of(reader, encoding)
 
 
-def undo(
-    passage: bytes, encoding: cython.int, escape: cython.uchar, channel: cython.int, model: Model | None
-) -> str:
+def undo(passage: bytes, encoding: cython.int, escape: cython.uchar, channel: cython.int, model: Model | None) -> str:
     """The text of one of `find_damage`'s passages, with its misreading undone."""
     chars = cython.declare(cython.uint[TEXT])
     starts = cython.declare(cython.ushort[TEXT])

@@ -22,9 +22,9 @@ from hanenc_core.scan.layout import (
     FIRST_SINGLE_BYTE,
     JSON,
     MIXED,
-    TAGGED_TEXT,
     NEVER,
     REPLACEMENT,
+    TAGGED_TEXT,
     TEXT,
     UTF8,
 )
@@ -190,7 +190,9 @@ class PassageReader:
     def examine(self, text: Text, extent: Extent, level: cython.int) -> cython.int:
         """Looks for damage, and returns how many characters are done with."""
         place: cython.int = self.page.markup.place()
-        escape: cython.uchar = self.page.markup.escape() if extent.escapes or self.page.markup.syntax() != TAGGED_TEXT else 0
+        escape: cython.uchar = (
+            self.page.markup.escape() if extent.escapes or self.page.markup.syntax() != TAGGED_TEXT else 0
+        )
         passage: Passage = Passage(text, self.block, self.reported(text.encoding), place, escape, extent.is_full)
         done: cython.int = self.damage.examine(passage, level)
         if place != VISIBLE or self.page.markup.state == IN_VALUE:

@@ -200,5 +200,11 @@ class Reader:
             *(self.votes, self.findings, self.language, passages, passages.ranking, passages.damage),
             *(passages.damage.noticer, passages.damage.namer),
         )
-        lists = (self.votes.stretches, self.findings.damage, self.findings.question_marks, self.findings.lost_tails, self.findings.weak_signs)
+        lists = (
+            self.votes.stretches,
+            self.findings.damage,
+            self.findings.question_marks,
+            self.findings.lost_tails,
+            self.findings.weak_signs,
+        )
         return sum([type(part).__basicsize__ for part in parts]) + sum([spans.__sizeof__() for spans in lists])

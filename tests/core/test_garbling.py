@@ -154,7 +154,9 @@ def test_weak_signs_add_up():
 
 
 @pytest.mark.parametrize("ensure_ascii", [True, False])
-@pytest.mark.parametrize(("text", "codec"), [("許多同學都成功了，\"蓋\"\n" + HANT, "big5"), (JAPANESE + "表示", "cp932")], ids=["zh", "ja"])
+@pytest.mark.parametrize(
+    ("text", "codec"), [('許多同學都成功了，"蓋"\n' + HANT, "big5"), (JAPANESE + "表示", "cp932")], ids=["zh", "ja"]
+)
 def test_json_stays_valid_where_a_trail_byte_is_a_backslash(text, codec, ensure_ascii):
     document = json.dumps({"text": misread(text, codec, "latin-1")}, ensure_ascii=ensure_ascii)
     assert json.loads(repair(document.encode())) == {"text": text}

@@ -15,7 +15,19 @@ from benchmarks.accuracy.suites import prose
 # Python's codecs. The builder makes garbage with the first group only. The registry lists the second too, so that
 # repair can undo them. The third is unknown to both.
 LEARNED = (
-    *("utf-8", "utf-16-le", "gb18030", "big5hkscs", "cp932", "euc_jp", "cp949", "latin-1", "cp1250", "cp1251", "cp1252"),
+    *(
+        "utf-8",
+        "utf-16-le",
+        "gb18030",
+        "big5hkscs",
+        "cp932",
+        "euc_jp",
+        "cp949",
+        "latin-1",
+        "cp1250",
+        "cp1251",
+        "cp1252",
+    ),
     *("cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp874", "iso8859-2", "koi8-r", "cp866", "cp437", "mac_roman"),
 )
 LISTED = ("iso8859-4", "iso8859-5", "iso8859-7", "iso8859-13", "koi8-u", "mac_cyrillic", "cp852", "ptcp154")

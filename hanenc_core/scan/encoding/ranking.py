@@ -20,6 +20,7 @@ from hanenc_core.scan.layout import (
     BY_FREQUENCY,
     BY_WORDS,
     CHEAP_TESTS,
+    DOUBLE_BYTE_SCHEME,
     ENCODING_COUNT,
     FIRST_SINGLE_BYTE,
     GARBLED_LANE,
@@ -128,9 +129,15 @@ class Ranking:
                 cheapest = min(cheapest, costs[encoding])
         if scores[UTF8].count > 0 and not scores[UTF8].costs[BY_CODE_RANGES] and not window.evidence.controls:
             # It may be what was left of a rival's text, after a reader dropped all that is not UTF-8.
-            sifted: cython.int = self.model.affinity[UTF8 * LANES + GARBLED_LANE] + cheapest
-            sifted -= self.model.utf8_accident * window.evidence.high_bytes
-            costs[UTF8] = min(costs[UTF8], sifted) if sifted < cheapest + CONVINCING else costs[UTF8]
+            # Such scraps form no words, so they cost what their characters do alone.
+            sifted: cython.int = NEVER
+            for encoding in range(FIRST_SINGLE_BYTE):
+                if scheme_of[encoding] == DOUBLE_BYTE_SCHEME and scores[encoding].count > 0:
+                    sifted = min(
+                        sifted, max(scores[encoding].costs[BY_FREQUENCY] + NAT * scores[encoding].count, cheapest)
+                    )
+            sifted += self.model.affinity[UTF8 * LANES + GARBLED_LANE]
+            costs[UTF8] = min(costs[UTF8], sifted - self.model.utf8_accident * window.evidence.high_bytes)
             cheapest = min(cheapest, costs[UTF8])
         for encoding in range(ENCODING_COUNT):
             cost: cython.int = max(costs[encoding] - self.allowance(encoding, cython.address(window)), cheapest)

@@ -15,7 +15,17 @@ from hanenc_core.scan.garbling.naming import Line, Match, Namer, line_from, no_m
 from hanenc_core.scan.garbling.noticing import DAMAGED, SOUND, Noticer, Stretch, is_filler, next_stretch
 from hanenc_core.scan.garbling.recoding import ENCODED, NO_CHANNEL, reader_of, restore, writer_of
 from hanenc_core.scan.garbling.stories import Stories, compare_stories, is_hole
-from hanenc_core.scan.hand_set import BYTES_PER_NAMING, FREE_NAMINGS, KNOWN_CAUSE, PARTICLE, SAMPLE, SURE, WEAK_SIGN, WORTH_NAMING, WORTH_RANKING
+from hanenc_core.scan.hand_set import (
+    BYTES_PER_NAMING,
+    FREE_NAMINGS,
+    KNOWN_CAUSE,
+    PARTICLE,
+    SAMPLE,
+    SURE,
+    WEAK_SIGN,
+    WORTH_NAMING,
+    WORTH_RANKING,
+)
 from hanenc_core.scan.language.tally import LanguageTally
 from hanenc_core.scan.layout import (
     CESU_8,
@@ -135,7 +145,11 @@ class DamageFinder:
                 # A channel that is not safe to undo still shows that something is wrong.
                 evidence: cython.int = max(stretch.evidence, found.surplus + WORTH_RANKING)
                 is_sure: cython.bint = evidence > SURE + self.findings.doubt()
-                if is_sure or (evidence > WEAK_SIGN and is_all_odd(line) and self.adds_up(passage, stretch, min(evidence, SURE) - KNOWN_CAUSE)):
+                if is_sure or (
+                    evidence > WEAK_SIGN
+                    and is_all_odd(line)
+                    and self.adds_up(passage, stretch, min(evidence, SURE) - KNOWN_CAUSE)
+                ):
                     self.find_holes(passage, line.done, stretch.first)
                     self.report_nonsense(passage, stretch)
                     line = line_from(text, line.stories, stretch.last, is_cut)
@@ -230,10 +244,14 @@ class DamageFinder:
             compare_stories(self.model, restored, sample.count, self.noticer.lane, cython.address(stories))
             line: Line = line_from(sample, cython.address(stories), 0, passage.is_cut)
             stretch: Stretch = next_stretch(line.stories, 0, sample.count, SURE)
-            below: Match = self.name(cython.address(line), stretch, passage.block.base) if stretch.evidence else no_match()
+            below: Match = (
+                self.name(cython.address(line), stretch, passage.block.base) if stretch.evidence else no_match()
+            )
             if below.is_safe and below.surplus > 0:
                 self.expect(below.channel)
-                deeper: Restoration = self.undo_layers(passage, below.channel, part_of(sample, below.first, below.last), layer + 1)
+                deeper: Restoration = self.undo_layers(
+                    passage, below.channel, part_of(sample, below.first, below.last), layer + 1
+                )
                 return Restoration(DOUBLE_MISREADING, deeper.size, deeper.lost)
             if stretch.evidence:
                 return Restoration(DOUBLE_MISREADING, under.size, under.size * (stretch.last - stretch.first) // length)
@@ -306,6 +324,8 @@ def has_holes(text: Text, stretch: Stretch) -> cython.bint:
     """Whether bytes are missing there, or it is filler. Those have kinds of their own."""
     at: cython.int
     for at in range(stretch.first, stretch.last):
-        if (is_hole(text.chars[at]) and text.chars[at] >= 0xA0) or (at > stretch.first + 1 and is_filler(text.chars, at) and text.chars[at - 1] == text.chars[at]):
+        if (is_hole(text.chars[at]) and text.chars[at] >= 0xA0) or (
+            at > stretch.first + 1 and is_filler(text.chars, at) and text.chars[at - 1] == text.chars[at]
+        ):
             return True
     return False

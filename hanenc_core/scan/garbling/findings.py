@@ -48,7 +48,13 @@ class Findings:
         self.damaged_bytes[family_of(found.encoding)] += size
         self.added_bytes[family_of(found.encoding)] += max(size - restored, 0)
         last: cython.pointer[Finding] = self.damage.last_within(found.start, 2)
-        if last and last.kind == found.kind and last.encoding == found.encoding and last.channel == found.channel and not self.damage.keeps_all:
+        if (
+            last
+            and last.kind == found.kind
+            and last.encoding == found.encoding
+            and last.channel == found.channel
+            and not self.damage.keeps_all
+        ):
             last.end = found.end
         else:
             self.damage.append(found)

@@ -20,12 +20,12 @@ from hanenc_core.scan.garbling.recoding import (
     LOST_BYTE,
     NO_CHANNEL,
     STRIPPED_BACKSLASH,
-    is_shift,
     Encoded,
     Undone,
     can_encode,
     channel_of,
     encode_back,
+    is_shift,
     reader_of,
     undo_channel,
     writer_of,
@@ -38,37 +38,37 @@ from hanenc_core.scan.hand_set import (
     CONVINCING,
     EDGE_AT_ASCII,
     EDGE_IN_RUN,
+    FLUENT,
+    HIGH_IN_SAMPLE,
+    HOPELESS,
     KNOWN_CAUSE,
     LEGACY_WRITER,
     LOST_CHARACTER,
-    FLUENT,
-    HIGH_IN_SAMPLE,
     OUT_OF_STEP,
-    HOPELESS,
-    VERSE,
     RARE_READER,
     READER_ONLY,
-    WEAK,
-    WORTH_RANKING,
     SAMPLE,
     SURE,
+    VERSE,
+    WEAK,
+    WORTH_RANKING,
 )
 from hanenc_core.scan.layout import (
     BAD,
     BINARY,
     CUT,
-    GAP,
-    ENGLISH_LANE,
-    TEXT,
     DOUBLE_BYTE_SCHEME,
     ENCODING_COUNT,
+    ENGLISH_LANE,
     FIRST_SINGLE_BYTE,
+    GAP,
     HZ,
     NEVER,
     PASSAGE,
     REPLACEMENT,
     SEVEN_BIT_SCHEME,
     SHIFT_JIS,
+    TEXT,
     UTF8,
     UTF32_SCHEME,
     WEB_LANE,
@@ -199,14 +199,22 @@ class Namer:
         for read in readers[: 0 if is_settled or stretch.evidence < WORTH_RANKING else count]:
             if contest.best.is_safe and contest.best.surplus > HOPELESS and writer_of(contest.best.channel) != UTF8:
                 # Fluent text is no accident either. Only a kindred reader may still do better.
-                if min(read, reader_of(contest.best.channel)) >= FIRST_SINGLE_BYTE and read != writer_of(contest.best.channel):
-                    self.enter(cython.address(contest), channel_of(writer_of(contest.best.channel), read, 1), line, stretch)
+                if min(read, reader_of(contest.best.channel)) >= FIRST_SINGLE_BYTE and read != writer_of(
+                    contest.best.channel
+                ):
+                    self.enter(
+                        cython.address(contest), channel_of(writer_of(contest.best.channel), read, 1), line, stretch
+                    )
                 continue
             for at in range(self.list_writers(read, sample, channels)):
                 self.enter(cython.address(contest), channels[at], line, stretch)
         best: Match = contest.best
         is_clear: cython.bint = best.gain - contest.second >= (CONVINCING if best.gaps else CLEARLY)
-        if best.channel != NO_CHANNEL and best.surplus > 0 and (best.first > line.first_high or best.last <= line.last_high):
+        if (
+            best.channel != NO_CHANNEL
+            and best.surplus > 0
+            and (best.first > line.first_high or best.last <= line.last_high)
+        ):
             best = self.follow(best.channel, line, stretch, SAMPLE)
         best.is_safe &= is_clear
         return best
@@ -325,7 +333,9 @@ class Namer:
         while start > line.done and is_one_byte(line.text.chars[start - 1]):
             start -= 1
         end: cython.int = min(stretch.last + reach, limit)
-        undo_channel(self.model, channel, part_of(line.text, start, end), cython.address(encoded), cython.address(undone))
+        undo_channel(
+            self.model, channel, part_of(line.text, start, end), cython.address(encoded), cython.address(undone)
+        )
         if not has_text(cython.address(undone), is_wide(reader_of(channel))):
             return no_match()
         sound_costs(self.model, undone.chars, undone.count, writer_of(channel), WEB_LANE, costs)
@@ -348,7 +358,9 @@ class Namer:
             if is_between or is_shifted:
                 if gain - floor > best:
                     is_free: cython.bint = is_open and owner + 3 >= end
-                    edge: cython.int = 0 if is_free else edge_cost(line, owner, 1, undone.chars[at] if at < undone.count else 0)
+                    edge: cython.int = (
+                        0 if is_free else edge_cost(line, owner, 1, undone.chars[at] if at < undone.count else 0)
+                    )
                     edge = edge // 4 if is_shifted else edge
                     if gain - edge - floor > best:
                         best, first, last = gain - edge - floor, floor_at, at
@@ -370,12 +382,19 @@ class Namer:
         changed_cost: cython.int = 0
         for at in range(first, last):
             found.fingerprint += fingerprint_of(undone.chars[at])
-            if undone.chars[at] != GAP and undone.chars[at] != line.text.chars[start + encoded.owners[undone.places[at]]]:
+            if (
+                undone.chars[at] != GAP
+                and undone.chars[at] != line.text.chars[start + encoded.owners[undone.places[at]]]
+            ):
                 changed += 0x3040 < undone.chars[at] < 0xD800
                 changed_cost += costs[at]
             found.gaps += undone.chars[at] == GAP
             whole += undone.chars[at] >= 0x80 and undone.chars[at] != GAP
-            scraps += undone.chars[at] == GAP and undone.places[at + 1] - undone.places[at] == 1 and is_scrap(encoded.data + undone.places[at])
+            scraps += (
+                undone.chars[at] == GAP
+                and undone.places[at + 1] - undone.places[at] == 1
+                and is_scrap(encoded.data + undone.places[at])
+            )
         if scraps > whole + 1 and reader_of(channel) >= FIRST_SINGLE_BYTE:
             return no_match()  # any high bytes have that much of UTF-8's shape
         found = self.weighed(found, line, Stretch(stretch.first, min(stretch.last, end), 0))
@@ -415,7 +434,11 @@ class Namer:
         while found.last - 2 >= found.first and (chars[found.last - 1] | chars[found.last - 2]) < 0x80:
             if chars[found.last - 1] == ord("?") or is_wide(reader_of(found.channel)) or found.last - found.first < 8:
                 break
-            if found.last - 6 >= found.first and (chars[found.last - 3] | chars[found.last - 4] | chars[found.last - 5] | chars[found.last - 6]) >= 0x80:
+            if (
+                found.last - 6 >= found.first
+                and (chars[found.last - 3] | chars[found.last - 4] | chars[found.last - 5] | chars[found.last - 6])
+                >= 0x80
+            ):
                 break
             found.last -= 1
         high: cython.int = 0
@@ -438,7 +461,9 @@ class Namer:
         found.surplus = found.gain if is_known else found.surplus
         # Valid UTF-8 is no accident, however unlikely its characters.
         is_likely: cython.bint = written == UTF8 or found.gain > as_garbage - (0 if is_known else SURE)
-        found.is_safe = (is_likely or is_known and found.gain + CONVINCING > as_garbage) and (is_known or left_over < max(as_garbage // 2, SURE))
+        found.is_safe = (is_likely or (is_known and found.gain + CONVINCING > as_garbage)) and (
+            is_known or left_over < max(as_garbage // 2, SURE)
+        )
         return found
 
 
@@ -485,7 +510,12 @@ def is_scrap(data: cython.p_const_uchar) -> cython.bint:
 def is_scar(undone: cython.pointer[Undone], costs: cython.p_const_short, at: cython.int) -> cython.bint:
     """Whether a question mark or a stray trail byte stands beside an unlikely character, or two such together."""
     chars: cython.p_const_uint = undone.chars
-    if 1 < at < undone.count and min(chars[at - 1], chars[at]) > 0x3000 and max(chars[at - 1], chars[at]) < 0xD800 and costs[at - 1] + costs[at] > OUT_OF_STEP:
+    if (
+        1 < at < undone.count
+        and min(chars[at - 1], chars[at]) > 0x3000
+        and max(chars[at - 1], chars[at]) < 0xD800
+        and costs[at - 1] + costs[at] > OUT_OF_STEP
+    ):
         return True
     if not 0 < at < undone.count or not ord("?") <= chars[at] < 0x80 or chars[at - 1] < 0x80:
         return False

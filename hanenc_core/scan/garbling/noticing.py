@@ -5,7 +5,15 @@ from typing import Any, Final
 import cython
 
 from hanenc_core.scan.garbling.stories import Stories, compare_stories, evidence_at, is_hole
-from hanenc_core.scan.hand_set import CONTEXT, END_OF_GARBAGE, SURE, SUSPICIOUS, USUAL_LETTER, WORTH_NAMING, WORTH_RANKING
+from hanenc_core.scan.hand_set import (
+    CONTEXT,
+    END_OF_GARBAGE,
+    SURE,
+    SUSPICIOUS,
+    USUAL_LETTER,
+    WORTH_NAMING,
+    WORTH_RANKING,
+)
 from hanenc_core.scan.layout import CJK_LANES, CLASSES, COLUMNS, ENGLISH_LANE, LETTER, MARK, NEVER, WEB_LANE
 from hanenc_core.scan.model.scoring import letter_row
 from hanenc_core.scan.model.tables import Model, slot_of
@@ -88,11 +96,12 @@ class Noticer:
         steps: cython.p_const_uchar = self.model.odd_steps
         classes: cython.p_const_uchar = self.model.char_class
         alarm: cython.int = self.alarm
+        weight: cython.int = 1 + (self.lane >= COLUMNS)  # CJK text mixes scripts far more than other text does
         running: cython.int = 0
         before: cython.uint = slot_of(text[at - 1]) if at else ord(" ")
         while at < count:
             slot: cython.uint = slot_of(text[at])
-            running += oddity[slot] + steps[classes[before] * CLASSES + classes[slot]]
+            running += oddity[slot] + steps[classes[before] * CLASSES + classes[slot]] * weight
             if cython.cast(cython.uint, (before | slot) - 0x80) < 0x2000 - 0x80 or is_half_width(slot):
                 running += self.oddity_of_letters(before, slot)
             if with_chains:

@@ -16,9 +16,9 @@ from hanenc_core.scan.hand_set import CLEARLY, VERSE
 from hanenc_core.scan.layout import (
     ASTRAL_HAN,
     BAD,
-    CUT,
     FIRST_SINGLE_BYTE,
     GAP,
+    ISO8859_1,
     NEVER,
     REPLACEMENT,
     SURROGATE,
@@ -27,7 +27,6 @@ from hanenc_core.scan.layout import (
     UTF16LE,
     WEB_LANE,
     WINDOWS_1252,
-    ISO8859_1,
 )
 from hanenc_core.scan.model.tables import Model, slot_of
 from hanenc_core.scan.native import native
@@ -187,16 +186,24 @@ def undo_channel(
     for at in range(undone.count):
         lead: cython.uchar = encoded.data[undone.places[at]]
         is_broken: cython.bint = written == UTF8 and chars[at] == BAD
-        if is_lost(channel, text, encoded, undone.places[at]) or is_lost(channel, text, encoded, undone.places[at + 1] - 1):
+        if is_lost(channel, text, encoded, undone.places[at]) or is_lost(
+            channel, text, encoded, undone.places[at + 1] - 1
+        ):
             chars[at], orphans = GAP, 3
         elif is_broken and 0xC2 <= lead <= 0xF4 and at + 1 < undone.count:
             if chars[at + 1] == ord("?"):
                 chars[at] = chars[at + 1] = GAP
-                if lead >= 0xE0 and undone.places[at + 1] - undone.places[at] == 1 and chars[min(at + 2, undone.count - 1)] == ord("?"):
+                if (
+                    lead >= 0xE0
+                    and undone.places[at + 1] - undone.places[at] == 1
+                    and chars[min(at + 2, undone.count - 1)] == ord("?")
+                ):
                     chars[min(at + 2, undone.count - 1)] = GAP
             elif is_lost(channel, text, encoded, undone.places[at + 1]):
                 chars[at] = GAP
-            elif may_drop and (is_amid_utf8(undone, at) or (lead == 0xE2 and encoded.data[undone.places[at] + 1] == 0x80)):
+            elif may_drop and (
+                is_amid_utf8(undone, at) or (lead == 0xE2 and encoded.data[undone.places[at] + 1] == 0x80)
+            ):
                 chars[at] = GAP  # code pages lack a few bytes, which programs drop
             elif is_latin1 and lead == 0xE2 and at and is_contraction(encoded.data + undone.places[at]):
                 chars[at] = APOSTROPHE  # with its controls stripped; it is weighed as that, and restored as a gap

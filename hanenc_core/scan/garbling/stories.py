@@ -10,7 +10,16 @@ from cython.cimports.libc.string import memset
 
 from hanenc_core.scan.bytes.ascii import is_digit, is_letter
 from hanenc_core.scan.bytes.characters import is_undecodable
-from hanenc_core.scan.hand_set import CHANGE_OF_LANE, HOLE, LOST_CHARACTER, PLAIN_WORDS, RADICAL, SAME_BLOCK, SAME_RADICAL, SORTED
+from hanenc_core.scan.hand_set import (
+    CHANGE_OF_LANE,
+    HOLE,
+    LOST_CHARACTER,
+    PLAIN_WORDS,
+    RADICAL,
+    SAME_BLOCK,
+    SAME_RADICAL,
+    SORTED,
+)
 from hanenc_core.scan.layout import (
     ALPHABETIC_COLUMN,
     BINARY_LANE,
@@ -56,7 +65,12 @@ def is_hole(point: cython.uint) -> cython.bint:
 
 @native
 def sound_costs(
-    model: Model, text: cython.p_const_uint, count: cython.int, encoding: cython.int, first_lane: cython.int, costs: cython.p_short
+    model: Model,
+    text: cython.p_const_uint,
+    count: cython.int,
+    encoding: cython.int,
+    first_lane: cython.int,
+    costs: cython.p_short,
 ) -> cython.int:
     """Each character's cost after those before it, in the languages of the encoding. Returns the last one's lane."""
     entries = cython.declare(cython.short[LANES])
@@ -120,7 +134,9 @@ def composed_with_next(model: Model, text: cython.p_const_uint, at: cython.int, 
 
 @native
 @cython.inline
-def advance(lanes: cython.p_short, entries: cython.p_const_short, steps: cython.p_const_short, size: cython.int) -> cython.short:
+def advance(
+    lanes: cython.p_short, entries: cython.p_const_short, steps: cython.p_const_short, size: cython.int
+) -> cython.short:
     """Adds a character to lanes whose best is zero, keeps it so, and returns what that took. Barred lanes stay so."""
     least: cython.short = 2 * OUT_OF_REACH
     lane: cython.int

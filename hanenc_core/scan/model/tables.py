@@ -92,9 +92,15 @@ class Model:
         sizes = {kind: hashed_size([tables[name] for name in tables if name.split("/")[0] == kind]) for kind in hashed}
         plain = [len(data) for name, data in tables.items() if name.split("/")[0] not in hashed]
         self.arena = Arena([*sizes.values(), *plain, ENCODING_COUNT * (4 * LANES + 2 * 256)])
-        self.chains, self.references, self.compositions, self.codes, self.labels, self.exclusive, self.high_probability = [
-            HashTable(size, self.arena) for size in sizes.values()
-        ]
+        (
+            self.chains,
+            self.references,
+            self.compositions,
+            self.codes,
+            self.labels,
+            self.exclusive,
+            self.high_probability,
+        ) = [HashTable(size, self.arena) for size in sizes.values()]
         self.load_costs(tables)
         self.load_encodings(tables)
         self.load_parameters(tables)
