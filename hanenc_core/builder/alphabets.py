@@ -10,11 +10,10 @@ from hanenc_core.builder.classes import Case, class_table, classes_in, slots_of
 from hanenc_core.builder.codes import code_page_slots
 from hanenc_core.builder.costs import Array, normalised, to_costs
 from hanenc_core.builder.search import Parameters, fitted
-from hanenc_core.scan.layout import COLUMNS, LANES, LETTERS, SLOTS, UNKNOWN
+from hanenc_core.scan.layout import BEFORE_ANY, BOUNDARY, COLUMNS, LANES, LETTERS, OTHER_LETTER, SLOTS, UNKNOWN
 
 Words = Mapping[str, float]
 
-BOUNDARY, OTHER_LETTER, BEFORE_ANY = range(3)
 # İ goes with the other letter that only Turkish has. Romanian has commas or cedillas, as the encoding allows.
 _ALIKE = str.maketrans("İșțȘȚ", "ışţşţ")
 

@@ -19,6 +19,7 @@ UNSEEN_WEIGHT = 0.1
 WEIGHT_IN_CHARSET = {"gbk": 0.4, "big5hkscs": 1, "gb2312": 2, "big5": 2, "shift_jis": 2, "euc_kr": 2, "cp1252": 8}
 WEIGHT_IN_A_CODE_PAGE = 100  # of a letter or a line of a box: some language or program needs it all the time
 UNSEEN_ON_THE_WEB = 1e-7  # the share of a character of weight 1; the web's list ends near five times this
+CJK_ON_THE_WEB = 30  # times less for those: the list gives them a small share, and they are tens of thousands
 RAREST_SCRIPT = 5e-4  # its share of the web's characters: Lao's and Khmer's are near this
 
 # Sizes.

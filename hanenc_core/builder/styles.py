@@ -19,7 +19,7 @@ _ANYWHERE: _Forms = {
     OCCASIONAL: "[●■◆★○◎▲►]W|[●■◆★☆♥✔] W|W [★☆●○■◆]+|[★◆●■]+W[★◆●■]+|[→←↑↓] W|W [😀👍🎉]+|W[😀❤]|[─━═]+|© N W|W[®™]",
     RARE: (
         "┌─+┬─+┐|│W│N│|│ W │|└─+┘|├─ W|[█▓░]+|N [×÷±] N|N×N|±N|N[°℃]|N°C|N m[²³]|N[½¼¾]|N µm|N [≤≥≈] N|[①②③Ⅰ]W|[αβΩπ]"
-        "|W\ufe0f|\u200bW|W\u200d|W™|W®|\x1b[[]NmW|N‰|※W|W\0+| \ue000 W| \ue000W"
+        "|W\ufe0f|\u200bW|W\u200d| 😀\u200d😀\u200d😀| 😀\u200d♀\ufe0f|W™|W®|\x1b[[]NmW|N‰|※W|W\0+| \ue000 W| \ue000W"
     ),
 }
 _ALPHABETIC: _Forms = {
@@ -98,14 +98,15 @@ def styled(lines: Iterable[str], language: str, random: Random) -> Iterator[str]
 
 
 def ornament(random: Random) -> str:
-    """A face of signs and of letters from any script, a sum with fractions, or a pronunciation."""
+    """A face of signs and of letters from any script, emoji, a sum with fractions, or a pronunciation."""
 
     def part() -> str:
-        first, last = random.choice(_PARTS_OF_FACES)
-        return chr(random.randint(ord(first), ord(last)))
+        return chr(random.randint(*map(ord, random.choice(_PARTS_OF_FACES))))
 
     if random.random() < 0.2:
         return random.choice("×–+-/").join(random.choice("½¼¾½12") for _ in range(random.randint(2, 3)))
+    if random.random() < 0.1:
+        return random.choice(("\u200d", "\ufe0f", "")).join("😀" * random.randint(2, 4))
     if random.random() < 0.2:
         return f"/{''.join(random.choices(_PHONETIC, k=random.randint(3, 8)))}/"
     eye, cheek, blank = part(), random.choice(("", "", part())), random.choice(("", " "))

@@ -54,7 +54,11 @@ ENGLISH_LANE: Final = COLUMNS + [language.code for language in ALPHABETIC_LANGUA
 LANES: Final = 64
 
 CLASSES: Final = 128  # room for the classes of character that the builder tells apart
-LETTERS: Final = 512  # room for the letters of all alphabets; letter 0 is the word boundary
+LETTERS: Final = 512  # room for the letters of all alphabets
+# These three are no letters of an alphabet.
+BOUNDARY: Final = 0
+OTHER_LETTER: Final = 1
+BEFORE_ANY: Final = 2
 
 # Scripts are broad groups of classes. Those from MARK on have two-character chains.
 SPACE: Final = 0

@@ -193,7 +193,7 @@ CLEAN = {
     "alphabets": "ÀÁÂÃÄÅÆÇÈÉÊËÌÍÎÏ àáâãäåæçèéêë АБВГДЕЁЖЗИЙКЛМНОП αβγδεζηθ",
     "capitals before quotes": "«ÉTÉ» et «CAFÉ»… IRMÃ” MAÇÃ… „groß“ weiß… Ні, Рівне і «Ті»",
     "French spacing": "la «\xa0gravité\xa0» et le «\xa0résumé\xa0» du projet, puis l'«\xa0été\xa0»",
-    "signs": "¬±×÷ æøåÆØÅ ╠═╬╣",
+    "signs": "¬±×÷\næøåÆØÅ\n╠═╬╣",
     "boxes": "╔══╦══╗\n╠══╬══╣\n├─┬─┤│▒▒▓█│└┴┘",
     "other scripts": "नमस्ते दुनिया\nგამარჯობა მსოფლიო\nབཀྲ་ཤིས་བདེ་ལེགས།\nСәлеметсіз бе, қазақша\nἘν ἀρχῇ ἦν",
     "vowel points": "مَرْحَبًا بِالْعَالَمِ\nשָׁלוֹם עוֹלָם",

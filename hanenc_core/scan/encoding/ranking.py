@@ -20,7 +20,6 @@ from hanenc_core.scan.layout import (
     BY_FREQUENCY,
     BY_WORDS,
     CHEAP_TESTS,
-    DOUBLE_BYTE_SCHEME,
     ENCODING_COUNT,
     FIRST_SINGLE_BYTE,
     GARBLED_LANE,
@@ -131,8 +130,8 @@ class Ranking:
             # It may be what was left of a rival's text, after a reader dropped all that is not UTF-8.
             # Such scraps form no words, so they cost what their characters do alone.
             sifted: cython.int = NEVER
-            for encoding in range(FIRST_SINGLE_BYTE):
-                if scheme_of[encoding] == DOUBLE_BYTE_SCHEME and scores[encoding].count > 0:
+            for encoding in range(ENCODING_COUNT):
+                if encoding != UTF8 and encoding != BINARY and scores[encoding].count > 0:
                     sifted = min(
                         sifted, max(scores[encoding].costs[BY_FREQUENCY] + NAT * scores[encoding].count, cheapest)
                     )

@@ -8,6 +8,7 @@ from cython.cimports.libc.string import memchr
 from hanenc_core.registry import ENCODINGS, KIND_NAMES, kind_of
 from hanenc_core.scan.bytes.ascii import is_letter
 from hanenc_core.scan.bytes.decoding import Text, part_of, without_bytes
+from hanenc_core.scan.bytes.schemes import scheme_of
 from hanenc_core.scan.encoding.ranking import Ranking
 from hanenc_core.scan.garbling.findings import Findings
 from hanenc_core.scan.garbling.holes import Cluster, next_cluster
@@ -31,6 +32,7 @@ from hanenc_core.scan.layout import (
     CESU_8,
     CJK_LANES,
     CUT,
+    DOUBLE_BYTE_SCHEME,
     DOUBLE_MISREADING,
     ENCODING_COUNT,
     GB18030,
@@ -133,7 +135,7 @@ class DamageFinder:
             if is_slight(text, stretch, self.namer.cause_count > 0):
                 continue
             found: Match = self.name(cython.address(line), stretch, passage.block.base)
-            if found.is_safe and found.surplus > sure - SURE:
+            if found.is_safe and found.surplus > sure - SURE and not self.may_be_table(passage, found.channel):
                 self.find_holes(passage, line.done, found.first)
                 self.report_misreading(passage, found)
                 at, line = found.last, line_from(text, line.stories, found.last, is_cut)
@@ -159,6 +161,12 @@ class DamageFinder:
         return text.count
 
     @native
+    def may_be_table(self, passage: cython.pointer[Passage], channel: cython.int) -> cython.bint:
+        """A script's table of one double-byte encoding is a table of any other too."""
+        is_legacy: cython.bint = writer_of(channel) != UTF8 and scheme_of[reader_of(channel)] == DOUBLE_BYTE_SCHEME
+        return passage.place == SCRIPTED and is_legacy and not self.namer.knows(channel)
+
+    @native
     def name(self, line: cython.pointer[Line], stretch: Stretch, offset: cython.Py_ssize_t) -> Match:
         """Trying every channel is slow, so a document gets a few such searches, and more as it goes on."""
         # The rest of the line has a say, since one place alone seldom tells kindred code pages apart.
@@ -178,7 +186,7 @@ class DamageFinder:
             self.misses += found.surplus < 0
         if found.channel == NO_CHANNEL or found.first < stretch.last:
             return found
-        if found.is_safe and found.surplus > 0:
+        if found.is_safe and found.surplus > SURE:
             self.expect(found.channel)
         return self.namer.by_known_causes(line, stretch)
 

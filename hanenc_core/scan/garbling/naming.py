@@ -72,6 +72,8 @@ from hanenc_core.scan.layout import (
     UTF8,
     UTF32_SCHEME,
     WEB_LANE,
+    WINDOWS_1252,
+    ISO8859_1,
 )
 from hanenc_core.scan.model.tables import Model
 from hanenc_core.scan.native import native, native_class
@@ -117,6 +119,15 @@ def line_from(text: Text, stories: cython.pointer[Stories], done: cython.int, is
 def is_one_byte(point: cython.uint) -> cython.bint:
     """Whether a reader may have made it of one byte of a longer character."""
     return ord("?") < point < 0x2E80 or 0xF8F0 <= point < 0xF900 or 0xFF61 <= point < 0xFFA0
+
+
+@native
+def has_c1(text: Text) -> cython.bint:
+    at: cython.int
+    for at in range(text.count):
+        if 0x80 <= text.chars[at] < 0xA0:
+            return True
+    return False
 
 
 @native
@@ -194,6 +205,8 @@ class Namer:
                 self.enter(cython.address(contest), channel_of(UTF8, read, 1), line, stretch)
             if is_replaced and scheme_of[read] == DOUBLE_BYTE_SCHEME:
                 self.enter(cython.address(contest), channel_of(UTF8, read, 2), line, stretch)
+        if has_c1(sample):
+            self.enter(cython.address(contest), channel_of(WINDOWS_1252, ISO8859_1, 1), line, stretch)
         # A long run of valid UTF-8 is no accident, so then no other writer needs a turn.
         is_settled: cython.bint = contest.best.surplus > HOPELESS and not contest.best.gaps
         for read in readers[: 0 if is_settled or stretch.evidence < WORTH_RANKING else count]:
@@ -315,6 +328,8 @@ class Namer:
         if self.knows(channel):
             return KNOWN_CAUSE
         price: cython.int = CAUSE + self.model.prior[writer_of(channel)] + self.reader_prior(reader_of(channel))
+        if channel == channel_of(WINDOWS_1252, ISO8859_1, 1):
+            return CAUSE  # it explains controls, which are damage in any case
         if writer_of(channel) == reader_of(channel):
             return CAUSE + KNOWN_CAUSE + self.model.prior[writer_of(channel)]
         if writer_of(channel) != UTF8:
@@ -352,7 +367,7 @@ class Namer:
         for at in range(undone.count + 1):
             owner: cython.int = start + encoded.owners[undone.places[at]]
             while summed < owner:
-                gain += line.stories.sound[summed]
+                gain += LOST_CHARACTER // 2 if line.text.chars[summed] == REPLACEMENT else line.stories.sound[summed]
                 summed += 1
             is_between: cython.bint = at == 0 or owner != start + encoded.owners[undone.places[at] - 1]
             if is_between or is_shifted:
@@ -449,9 +464,9 @@ class Namer:
         for at in range(found.first, found.last):
             high += chars[at] >= 0x80
             fresh += (chars[at] >= 0x80) * line.stories.is_fresh[at]
-            as_garbage += line.stories.odds[at]
+            as_garbage += line.stories.odds[at] * (chars[at] != REPLACEMENT)
         for at in range(stretch.first, stretch.last):
-            left_over += line.stories.odds[at] * (at < found.first or at >= found.last)
+            left_over += line.stories.odds[at] * (chars[at] != REPLACEMENT and not found.first <= at < found.last)
         if not high or found.last <= stretch.first:
             return no_match()
         price: cython.int = self.price_of(found.channel)
@@ -530,7 +545,8 @@ def is_amid_garbage(line: cython.pointer[Line], at: cython.int, stretch: Stretch
     place: cython.int
     for place in range(max(at - 2, line.done), min(at + 3, line.text.count)):
         odds += line.stories.odds[place]
-    return stretch.first < at <= stretch.last and odds > 0
+    ends_run: cython.bint = at + 1 >= line.text.count or min(line.text.chars[at], line.text.chars[at + 1]) < 0x80
+    return odds > 0 and stretch.first + 1 < at <= stretch.last - (0 if ends_run else 3)
 
 
 @native

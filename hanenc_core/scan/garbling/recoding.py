@@ -100,7 +100,7 @@ def encode_back(model: Model, channel: cython.int, text: Text, encoded: cython.p
             size += write_utf16(point, read == UTF16LE, out + size)
         elif point < 0x80 or (read == UTF8 and point < 0x800):
             size += write_utf8(point, out + size)
-        elif text.raw and read == text.encoding and (point == BAD or (read == UTF8 and lies_among_bad(text, at))):
+        elif text.raw and read == text.encoding and (point == BAD or point == CUT or (read == UTF8 and lies_among_bad(text, at))):
             for place in range(text.starts[at], min(text.starts[at + 1], text.starts[at] + 3)):
                 out[size] = text.raw[place]
                 size += 1

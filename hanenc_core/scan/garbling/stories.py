@@ -22,6 +22,7 @@ from hanenc_core.scan.hand_set import (
 )
 from hanenc_core.scan.layout import (
     ALPHABETIC_COLUMN,
+    BEFORE_ANY,
     BINARY_LANE,
     CJK_LANES,
     CLASSES,
@@ -159,6 +160,8 @@ def cost_in_a_list(model: Model, text: cython.p_const_uint, at: cython.int) -> c
         return SAME_BLOCK
     if 0x30A1 <= text[at] <= 0x30F6 and at and model.script[slot_of(text[at - 1])] == HAN:
         return model.rarity[text[at] - 0x60] + SAME_BLOCK  # older Japanese has its particles in katakana
+    if script == SYMBOL and at and text[at - 1] - text[at] + SORTED <= 2 * SORTED:
+        return SAME_BLOCK  # icons, from one font
     for back in range(max(at - 3, 0) if script == HAN else at, at):
         if text[back] < text[at] + RADICAL and text[at] < text[back] + RADICAL:
             return SAME_RADICAL
@@ -218,7 +221,10 @@ def mark_fresh(model: Model, text: cython.p_const_uint, count: cython.int, is_fr
     at: cython.int
     for at in range(count):
         point: cython.uint = text[at]
-        pair: cython.uint = ((min(before, 0x80) if point < 0x80 else before) << 16 ^ point) * 0x61C88647
+        pair: cython.uint = (min(before, 0x80) if point < 0x80 else folded(model, before)) << 16 ^ folded(model, point)
+        if at > 1 and before >= 0x80 and point >= 0x80 and is_letter(min(text[at - 2], 0x80)):
+            pair += text[at - 2] << 24  # one fault in another word is news
+        pair *= 0x61C88647
         ascending = ascending + 1 if before < point <= before + SORTED else 0
         is_fresh[at] = seen[pair >> 32 - SEEN_BITS] != pair and point != before and ascending < 2
         seen[pair >> 32 - SEEN_BITS] = pair
@@ -231,6 +237,14 @@ def mark_fresh(model: Model, text: cython.p_const_uint, count: cython.int, is_fr
         elif before >= 0x80:
             is_fresh[at] &= is_fresh[at - 1]
         before = point
+
+
+@native
+@cython.inline
+def folded(model: Model, point: cython.uint) -> cython.uint:
+    """The same for a letter and its capital."""
+    letter: cython.uint = model.letter[slot_of(point)]
+    return point if point < 0x80 or letter <= BEFORE_ANY else 0xD900 + letter
 
 
 @native
