@@ -205,8 +205,6 @@ class Namer:
                 self.enter(cython.address(contest), channel_of(UTF8, read, 1), line, stretch)
             if is_replaced and scheme_of[read] == DOUBLE_BYTE_SCHEME:
                 self.enter(cython.address(contest), channel_of(UTF8, read, 2), line, stretch)
-        if has_c1(sample):
-            self.enter(cython.address(contest), channel_of(WINDOWS_1252, ISO8859_1, 1), line, stretch)
         # A long run of valid UTF-8 is no accident, so then no other writer needs a turn.
         is_settled: cython.bint = contest.best.surplus > HOPELESS and not contest.best.gaps
         for read in readers[: 0 if is_settled or stretch.evidence < WORTH_RANKING else count]:
@@ -221,6 +219,8 @@ class Namer:
                 continue
             for at in range(self.list_writers(read, sample, channels)):
                 self.enter(cython.address(contest), channels[at], line, stretch)
+        if has_c1(sample):
+            self.enter(cython.address(contest), channel_of(WINDOWS_1252, ISO8859_1, 1), line, stretch)
         best: Match = contest.best
         is_clear: cython.bint = best.gain - contest.second >= (CONVINCING if best.gaps else CLEARLY)
         if (
@@ -423,7 +423,7 @@ class Namer:
         for at in range(0 if is_shifted or is_bytewise or not found.is_safe else undone.count - is_open):
             owner = start + encoded.owners[undone.places[at]]
             is_broken: cython.bint = undone.chars[at] == BAD or undone.chars[at] == CUT
-            found.is_safe &= not (is_broken and is_amid_garbage(line, owner, stretch))
+            found.is_safe &= not (is_broken and is_amid_garbage(line, owner, stretch, at < first))
             found.is_safe &= not (may_lose and first <= at <= last and is_scar(cython.address(undone), costs, at))
         if found.is_safe and writer_of(channel) != UTF8:
             found.is_safe = self.is_sound(undone.chars + first, min(last - first, TEXT))
@@ -540,10 +540,11 @@ def is_scar(undone: cython.pointer[Undone], costs: cython.p_const_short, at: cyt
 
 
 @native
-def is_amid_garbage(line: cython.pointer[Line], at: cython.int, stretch: Stretch) -> cython.bint:
+def is_amid_garbage(line: cython.pointer[Line], at: cython.int, stretch: Stretch, is_before: cython.bint) -> cython.bint:
+    """Whether garbage goes on at a break, on the side that faces away from the match."""
     odds: cython.int = 0
     place: cython.int
-    for place in range(max(at - 2, line.done), min(at + 3, line.text.count)):
+    for place in range(max(at - 2 * is_before, line.done), min(at + 3 - 2 * is_before, line.text.count)):
         odds += line.stories.odds[place]
     ends_run: cython.bint = at + 1 >= line.text.count or min(line.text.chars[at], line.text.chars[at + 1]) < 0x80
     return odds > 0 and stretch.first + 1 < at <= stretch.last - (0 if ends_run else 3)
