@@ -50,6 +50,7 @@ BYTES_PER_NAMING: Final = 2048
 CHANGE_OF_LANE: Final = 6 * NAT  # text changes language about once in four hundred characters
 HOLE: Final = 28 * NAT
 LOST_CHARACTER: Final = 9 * NAT
+ANY_HIGH_BYTE: Final = 5 * NAT  # one of 128; a channel must say which a bad byte was, so garbage must too
 SAME_BLOCK: Final = 3 * NAT  # drawings use a few dozen signs of one Unicode block
 RADICAL: Final = 300  # code points; Han characters this close often share a radical,
 SAME_RADICAL: Final = 8 * NAT  # and then cost the choice among the 1,800 near the last three

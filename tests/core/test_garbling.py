@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from hanenc_core import KINDS, analyze, repair
+from hanenc_core.encodings import decode_as
 from tests.core.samples import ARABIC, ENGLISH, FRENCH, HANS, HANT, HEBREW, JAPANESE, KOREAN, POLISH, RUSSIAN, misread
 
 # Chosen so that no byte is lost when it is misread as GBK or Shift_JIS.
@@ -165,6 +166,13 @@ def test_json_stays_valid_where_a_trail_byte_is_a_backslash(text, codec, ensure_
 def test_a_flattened_space_inside_a_word_is_not_kept():
     text = "Thành phố này có nhiều nhà hàng"
     assert repair(misread(text, "utf-8", "cp1252").replace("\xa0", " ")) == text
+
+
+@pytest.mark.parametrize("text", ["图书馆九点以前可以借书和还书。馆里新添了一批儿童读物", "我的借书证已经弄丢くださいね"])
+def test_either_code_of_the_euro_sign_is_undone(text):
+    garbled = decode_as(text.encode(), "gb18030")
+    assert "€" in garbled
+    assert repair(garbled) == text
 
 
 def test_lone_surrogate_is_marked():

@@ -32,6 +32,7 @@ from hanenc_core.scan.garbling.recoding import (
 )
 from hanenc_core.scan.garbling.stories import Stories, compare_stories, is_hole, sound_costs
 from hanenc_core.scan.hand_set import (
+    ANY_HIGH_BYTE,
     CAUSE,
     CLEARLY,
     CONTEXT,
@@ -426,18 +427,18 @@ class Namer:
             found.is_safe &= not (is_broken and is_amid_garbage(line, owner, stretch, at < first))
             found.is_safe &= not (may_lose and first <= at <= last and is_scar(cython.address(undone), costs, at))
         if found.is_safe and writer_of(channel) != UTF8:
-            found.is_safe = self.is_sound(undone.chars + first, min(last - first, TEXT))
+            found.is_safe = self.is_sound(undone.chars + first, min(last - first, TEXT), WEAK if may_lose else SURE)
         return found
 
     @native
-    def is_sound(self, text: cython.p_const_uint, count: cython.int) -> cython.bint:
+    def is_sound(self, text: cython.p_const_uint, count: cython.int, most: cython.int) -> cython.bint:
         stories = cython.declare(Stories)
         compare_stories(self.model, text, count, ENGLISH_LANE, cython.address(stories))
         odds: cython.int = 0
         at: cython.int
         for at in range(count):
             odds += stories.odds[at]
-        return odds < CLEARLY and not next_stretch(cython.address(stories), 0, count, WEAK).evidence
+        return odds < CLEARLY and not next_stretch(cython.address(stories), 0, count, most).evidence
 
     @native
     def weighed(self, found: Match, line: cython.pointer[Line], stretch: Stretch) -> Match:
@@ -464,7 +465,7 @@ class Namer:
         for at in range(found.first, found.last):
             high += chars[at] >= 0x80
             fresh += (chars[at] >= 0x80) * line.stories.is_fresh[at]
-            as_garbage += line.stories.odds[at] * (chars[at] != REPLACEMENT)
+            as_garbage += line.stories.odds[at] * (chars[at] != REPLACEMENT) - ANY_HIGH_BYTE * (chars[at] == BAD)
         for at in range(stretch.first, stretch.last):
             left_over += line.stories.odds[at] * (chars[at] != REPLACEMENT and not found.first <= at < found.last)
         if not high or found.last <= stretch.first:

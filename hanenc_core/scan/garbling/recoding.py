@@ -18,6 +18,7 @@ from hanenc_core.scan.layout import (
     BAD,
     FIRST_SINGLE_BYTE,
     GAP,
+    GB18030,
     ISO8859_1,
     NEVER,
     REPLACEMENT,
@@ -36,6 +37,7 @@ ENCODED: Final = 3 * TEXT
 NEIGHBOURS: Final = 8
 STRIPPED_BACKSLASH: Final = 2  # as `lost_width`, where the writer is the reader: the lost bytes were all 5C
 APOSTROPHE: Final = 0x2019
+EURO: Final = 0x20AC
 
 # Stand-ins among the bytes. The first is a valid lead and trail in every double-byte encoding, so it keeps the step.
 LOST_BYTE: Final = 0xFC
@@ -107,6 +109,9 @@ def encode_back(model: Model, channel: cython.int, text: Text, encoded: cython.p
         elif point == REPLACEMENT and read != UTF8:
             out[size] = out[size + 1] = LOST_BYTE
             size += channel >> 16
+        elif point == EURO and channel & 0xFFFF == channel_of(UTF8, GB18030, 0) and is_byte_80(model, text, at, out, size):
+            out[size] = 0x80
+            size += 1
         else:
             code: cython.uint = model.codes.get(read << 24 | point)
             out[size] = code >> 8
@@ -119,6 +124,15 @@ def encode_back(model: Model, channel: cython.int, text: Text, encoded: cython.p
         for place in range(start, size):
             encoded.owners[place] = at
     out[size], encoded.owners[size], encoded.size = 0, text.count, size
+
+
+@native
+def is_byte_80(model: Model, text: Text, at: cython.int, out: cython.p_const_uchar, size: cython.int) -> cython.bint:
+    """GBK reads both 80 and A2 E3 as €. In UTF-8, the pair ends one character and needs two more bytes after it."""
+    if at + 1 == text.count or size == 0 or out[size - 1] >= 0xE0:
+        return True
+    following: cython.uint = text.chars[at + 1]
+    return following != REPLACEMENT and model.codes.get(GB18030 << 24 | following) & 0xC0C0 != 0x8080
 
 
 @native

@@ -114,7 +114,7 @@ def sound_costs(
         for lane in range(COLUMNS):
             steps[lane] = columns[lane]
         costs[at] = advance(lanes, entries, steps, LANES)
-        if 0x300 <= slot < 0x370 and before >= 0xC0:  # a second accent
+        if 0x300 <= slot < 0x370 and 0xC0 <= before < 0x2000:  # a second accent
             costs[at] = min(costs[at], SAME_BLOCK)
         elif slot >= 0x250:
             costs[at] = min(costs[at], cost_in_a_list(model, text, at))
@@ -231,12 +231,24 @@ def mark_fresh(model: Model, text: cython.p_const_uint, count: cython.int, is_fr
         if point >= 0x80:
             slot: cython.uint = slot_of(point)
             is_stray: cython.bint = model.script[slot] == LETTER and last_class and model.char_class[slot] != last_class
+            is_fresh[at] &= not repeats_in_other_case(model, text, at)
             if is_separator(before) and (at + 1 == count or is_separator(text[at + 1])):
                 is_fresh[at] &= is_stray or is_hole(point)
             last_class = model.char_class[slot] if model.script[slot] == LETTER else last_class
         elif before >= 0x80:
             is_fresh[at] &= is_fresh[at - 1]
         before = point
+
+
+@native
+@cython.inline
+def repeats_in_other_case(model: Model, text: cython.p_const_uint, at: cython.int) -> cython.bint:
+    """As where an alphabet is shown: Ää Öö, or æøåÆØÅ."""
+    back: cython.int
+    for back in range(max(at - 3, 0) if text[at] < 0x2000 else at, at):
+        if text[back] != text[at] and folded(model, text[back]) == folded(model, text[at]):
+            return True
+    return False
 
 
 @native
