@@ -397,7 +397,7 @@ class Namer:
         changed: cython.int = 0
         changed_cost: cython.int = 0
         for at in range(first, last):
-            found.fingerprint += fingerprint_of(undone.chars[at])
+            found.fingerprint += fingerprint_of(undone.chars[at]) if undone.chars[at] != GAP else 0
             if (
                 undone.chars[at] != GAP
                 and undone.chars[at] != line.text.chars[start + encoded.owners[undone.places[at]]]
