@@ -76,7 +76,11 @@ def learn_lanes(corpus: Corpus) -> Lanes:
     plain = [line for sources in corpus.lines.values() for lines in sources.values() for line in lines]
     anywhere = _shares(corpus.web_pieces) + _shares_in(plain) / 10 + _shares_in(markup) / 10
     anywhere[[ord("\r"), ord("\t")]] = anywhere[ord("\n")]
-    anywhere += assumptions.UNSEEN_ON_THE_WEB * unseen_weights() / np.where(script_table() >= layout.HAN, assumptions.CJK_ON_THE_WEB, 1)
+    anywhere += (
+        assumptions.UNSEEN_ON_THE_WEB
+        * unseen_weights()
+        / np.where(script_table() >= layout.HAN, assumptions.CJK_ON_THE_WEB, 1)
+    )
     within = np.tile(within_classes(anywhere), (COLUMNS, 1))
     within[layout.GARBLED_LANE] = within_classes(_shares_in(garbage) + anywhere / 10)
     within[layout.BINARY_LANE] = within_classes(_shares_in(binary))

@@ -168,7 +168,9 @@ def test_a_flattened_space_inside_a_word_is_not_kept():
     assert repair(misread(text, "utf-8", "cp1252").replace("\xa0", " ")) == text
 
 
-@pytest.mark.parametrize("text", ["图书馆九点以前可以借书和还书。馆里新添了一批儿童的读物", "我的借书证已经弄丢くださいね"])
+@pytest.mark.parametrize(
+    "text", ["图书馆九点以前可以借书和还书。馆里新添了一批儿童的读物", "我的借书证已经弄丢くださいね"]
+)
 def test_either_code_of_the_euro_sign_is_undone(text):
     garbled = decode_as(text.encode(), "gb18030")
     assert "€" in garbled
@@ -176,7 +178,10 @@ def test_either_code_of_the_euro_sign_is_undone(text):
 
 
 def test_utf8_as_gbk_with_a_byte_left_over_is_repaired_up_to_it():
-    assert repair(decode_as("请在今天晚上八点之前凭取件码领取。".encode(), "gb18030")) == "请在今天晚上八点之前凭取件码领取\ufffd"
+    assert (
+        repair(decode_as("请在今天晚上八点之前凭取件码领取。".encode(), "gb18030"))
+        == "请在今天晚上八点之前凭取件码领取\ufffd"
+    )
 
 
 def test_lone_surrogate_is_marked():

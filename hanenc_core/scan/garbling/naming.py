@@ -64,6 +64,7 @@ from hanenc_core.scan.layout import (
     FIRST_SINGLE_BYTE,
     GAP,
     HZ,
+    ISO8859_1,
     NEVER,
     PASSAGE,
     REPLACEMENT,
@@ -74,7 +75,6 @@ from hanenc_core.scan.layout import (
     UTF32_SCHEME,
     WEB_LANE,
     WINDOWS_1252,
-    ISO8859_1,
 )
 from hanenc_core.scan.model.tables import Model
 from hanenc_core.scan.native import native, native_class
@@ -541,7 +541,9 @@ def is_scar(undone: cython.pointer[Undone], costs: cython.p_const_short, at: cyt
 
 
 @native
-def is_amid_garbage(line: cython.pointer[Line], at: cython.int, stretch: Stretch, is_before: cython.bint) -> cython.bint:
+def is_amid_garbage(
+    line: cython.pointer[Line], at: cython.int, stretch: Stretch, is_before: cython.bint
+) -> cython.bint:
     """Whether garbage goes on at a break, on the side that faces away from the match."""
     odds: cython.int = 0
     place: cython.int

@@ -16,6 +16,7 @@ from hanenc_core.scan.hand_set import CLEARLY, VERSE
 from hanenc_core.scan.layout import (
     ASTRAL_HAN,
     BAD,
+    CUT,
     FIRST_SINGLE_BYTE,
     GAP,
     GB18030,
@@ -102,14 +103,22 @@ def encode_back(model: Model, channel: cython.int, text: Text, encoded: cython.p
             size += write_utf16(point, read == UTF16LE, out + size)
         elif point < 0x80 or (read == UTF8 and point < 0x800):
             size += write_utf8(point, out + size)
-        elif text.raw and read == text.encoding and (point == BAD or point == CUT or (read == UTF8 and lies_among_bad(text, at))):
+        elif (
+            text.raw
+            and read == text.encoding
+            and (point == BAD or point == CUT or (read == UTF8 and lies_among_bad(text, at)))
+        ):
             for place in range(text.starts[at], min(text.starts[at + 1], text.starts[at] + 3)):
                 out[size] = text.raw[place]
                 size += 1
         elif point == REPLACEMENT and read != UTF8:
             out[size] = out[size + 1] = LOST_BYTE
             size += channel >> 16
-        elif point == EURO and channel & 0xFFFF == channel_of(UTF8, GB18030, 0) and is_byte_80(model, text, at, out, size):
+        elif (
+            point == EURO
+            and channel & 0xFFFF == channel_of(UTF8, GB18030, 0)
+            and is_byte_80(model, text, at, out, size)
+        ):
             out[size] = 0x80
             size += 1
         else:
