@@ -210,6 +210,8 @@ CLEAN = {
     "alphabets": "ÀÁÂÃÄÅÆÇÈÉÊËÌÍÎÏ àáâãäåæçèéêë АБВГДЕЁЖЗИЙКЛМНОП αβγδεζηθ",
     "capitals before quotes": "«ÉTÉ» et «CAFÉ»… IRMÃ” MAÇÃ… „groß“ weiß… Ні, Рівне і «Ті»",
     "French spacing": "la «\xa0gravité\xa0» et le «\xa0résumé\xa0» du projet, puis l'«\xa0été\xa0»",
+    "unlisted language": "Thèid gach duilleag air an làrach a shàbhaladh. Chì thu an seòladh gu h-ìosal, ’s e àraidh.\n"
+    "Tha dàta a dhìth. Cha deach an gnìomh a stàladh. Feumaidh àireamh a bhith ann an-dràsta fhèin.",
     "signs": "¬±×÷\næøåÆØÅ\n╠═╬╣",
     "boxes": "╔══╦══╗\n╠══╬══╣\n├─┬─┤│▒▒▓█│└┴┘",
     "other scripts": "नमस्ते दुनिया\nგამარჯობა მსოფლიო\nབཀྲ་ཤིས་བདེ་ལེགས།\nСәлеметсіз бе, қазақша\nἘν ἀρχῇ ἦν",

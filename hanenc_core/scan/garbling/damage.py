@@ -146,6 +146,7 @@ class DamageFinder:
             elif passage.place != SCRIPTED and not has_holes(text, stretch):
                 # A channel that is not safe to undo still shows that something is wrong.
                 evidence: cython.int = max(stretch.evidence, found.surplus + WORTH_RANKING)
+                evidence = found.surplus if is_spelling(text, stretch) else evidence
                 is_sure: cython.bint = evidence > SURE + self.findings.doubt()
                 if is_sure or (
                     evidence > WEAK_SIGN
@@ -315,6 +316,22 @@ def is_slight(text: Text, stretch: Stretch, is_wary: cython.bint) -> cython.bint
         if 0x80 <= text.chars[at] < 0x2000 or is_letter(min(text.chars[at], 0x80)) or is_hole(text.chars[at]):
             return False
     return stretch.evidence < WORTH_RANKING // (1 + is_wary)
+
+
+@native
+def is_spelling(text: Text, stretch: Stretch) -> cython.bint:
+    """Whether it is accented small letters amid plain ones, as in a language that the model does not list."""
+    at: cython.int
+    for at in range(stretch.first, stretch.last):
+        point: cython.uint = text.chars[at]
+        if point < 0x80 or 0x2018 <= point <= 0x201E:
+            continue
+        before: cython.uint = text.chars[at - 1] if at else 0
+        after: cython.uint = text.chars[at + 1] if at + 1 < text.count else 0
+        is_small: cython.bint = 0xE0 <= point <= 0xFF and point != 0xF7
+        if not is_small or not (is_letter(min(before, 0x80)) or is_letter(min(after, 0x80))):
+            return False
+    return True
 
 
 @native

@@ -427,7 +427,7 @@ class Namer:
             found.is_safe &= not (is_broken and is_amid_garbage(line, owner, stretch, at < first))
             found.is_safe &= not (may_lose and first <= at <= last and is_scar(cython.address(undone), costs, at))
         if found.is_safe and writer_of(channel) != UTF8:
-            found.is_safe = self.is_sound(undone.chars + first, min(last - first, TEXT), WEAK if may_lose else SURE)
+            found.is_safe = self.is_sound(undone.chars + first, min(last - first, TEXT), SURE if is_paired and not may_lose else WEAK)
         return found
 
     @native
