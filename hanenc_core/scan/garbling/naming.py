@@ -16,6 +16,7 @@ from hanenc_core.scan.encoding.cheap_tests import Scores, fingerprint_of
 from hanenc_core.scan.encoding.ranking import Ranking
 from hanenc_core.scan.garbling.noticing import Stretch, next_stretch
 from hanenc_core.scan.garbling.recoding import (
+    APOSTROPHE,
     ENCODED,
     LOST_BYTE,
     NO_CHANNEL,
@@ -391,7 +392,8 @@ class Namer:
         if last <= first or best <= 0:
             return no_match()
         found: Match = Match(channel, start + encoded.owners[undone.places[first]], 0, 0, best, 0, 0, False)
-        found.last = start + encoded.owners[undone.places[last] - 1] + 1
+        kept: cython.int = without_last_ascii(cython.address(undone), first, last, is_wide(reader_of(channel)))
+        found.last = start + encoded.owners[undone.places[kept] - 1] + 1
         whole: cython.int = 0
         scraps: cython.int = 0
         changed: cython.int = 0
@@ -427,7 +429,9 @@ class Namer:
             found.is_safe &= not (is_broken and is_amid_garbage(line, owner, stretch, at < first))
             found.is_safe &= not (may_lose and first <= at <= last and is_scar(cython.address(undone), costs, at))
         if found.is_safe and writer_of(channel) != UTF8:
-            found.is_safe = self.is_sound(undone.chars + first, min(last - first, TEXT), SURE if is_paired and not may_lose else WEAK)
+            found.is_safe = self.is_sound(
+                undone.chars + first, min(last - first, TEXT), SURE if is_paired and not may_lose else WEAK
+            )
         return found
 
     @native
@@ -444,19 +448,9 @@ class Namer:
     def weighed(self, found: Match, line: cython.pointer[Line], stretch: Stretch) -> Match:
         chars: cython.p_const_uint = line.text.chars
         written: cython.int = writer_of(found.channel)
-        # ASCII at the ends is the same either way, unless it may be a trail byte or stand for a lost one.
+        # ASCII at the start is the same either way.
         while found.first < found.last and chars[found.first] < 0x80 and not is_wide(reader_of(found.channel)):
             found.first += 1
-        while found.last - 2 >= found.first and (chars[found.last - 1] | chars[found.last - 2]) < 0x80:
-            if chars[found.last - 1] == ord("?") or is_wide(reader_of(found.channel)) or found.last - found.first < 8:
-                break
-            if (
-                found.last - 6 >= found.first
-                and (chars[found.last - 3] | chars[found.last - 4] | chars[found.last - 5] | chars[found.last - 6])
-                >= 0x80
-            ):
-                break
-            found.last -= 1
         high: cython.int = 0
         fresh: cython.int = 0
         as_garbage: cython.int = 0
@@ -481,6 +475,17 @@ class Namer:
             is_known or left_over < max(as_garbage // 2, SURE)
         )
         return found
+
+
+@native
+def without_last_ascii(
+    undone: cython.pointer[Undone], first: cython.int, last: cython.int, is_all_changed: cython.bint
+) -> cython.int:
+    """Where the changed characters end. A gap or an apostrophe keeps the letters after it, by which it is known."""
+    end: cython.int = last
+    while end > first + 1 and undone.chars[end - 1] < 0x80 and not is_all_changed:
+        end -= 1
+    return min(end + 3, last) if undone.chars[end - 1] == GAP or undone.chars[end - 1] == APOSTROPHE else end
 
 
 @native
