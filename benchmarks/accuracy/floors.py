@@ -61,4 +61,4 @@ def _floor(result: Result) -> dict[str, Any]:
 def _toml(value: int | dict[str, int]) -> str:
     if isinstance(value, int):
         return str(value)
-    return "{ " + ", ".join(f"{key} = {errors}" for key, errors in value.items()) + " }"
+    return "{ " + ", ".join(f'"{key}" = {errors}' for key, errors in value.items()) + " }"
