@@ -29,7 +29,7 @@ def test_documents_get_their_verdicts_and_are_counted(stream):
         "url": "https://News.Example.cn:8080/a", "status": "clean", "encoding": "gb18030",
         "confidence": expected.confidence, "stage": expected.stage, "decided_at": expected.decided_at, "size": len(GBK),
         "declared": "UTF-8", "mislabelled": True, "language": "zh-Hans", "garbled_ratio": 0, "spans": [],
-        "model": load_model().id,
+        "lost_ratio": 0, "model": load_model().id,
     }  # fmt: skip
     assert (second["encoding"], second["language"], second["source"], second["doc_id"]) == (
         "Big5",
