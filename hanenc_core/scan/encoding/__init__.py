@@ -1,1 +1,1 @@
-"""Decides the encoding: early for a document, and again for each doubtful passage."""
+"""Decides the encoding, early for a document, and again for each doubtful passage."""

@@ -1,4 +1,4 @@
-"""The three cheap tests of an encoding: code ranges, punctuation and frequency. Each gives a cost."""
+"""An encoding's three cheap tests: code ranges, punctuation and frequency. Each gives a cost."""
 
 from typing import Any, Final
 
