@@ -8,7 +8,6 @@ from hanenc_core.scan.inspection import find_damage as find_damage
 from hanenc_core.scan.inspection import lane_costs as lane_costs
 from hanenc_core.scan.inspection import rank as rank
 from hanenc_core.scan.inspection import slots_in as slots_in
-from hanenc_core.scan.inspection import stories_of as stories_of
 from hanenc_core.scan.inspection import string_costs as string_costs
 from hanenc_core.scan.inspection import syntax_of as syntax_of
 from hanenc_core.scan.inspection import undo as undo

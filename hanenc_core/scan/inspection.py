@@ -17,14 +17,12 @@ from hanenc_core.scan.encoding.evidence import Evidence, WordMemory, sift
 from hanenc_core.scan.encoding.ranking import Ranking
 from hanenc_core.scan.encoding.strings import Decision
 from hanenc_core.scan.garbling.recoding import ENCODED, reader_of, restore, writer_of
-from hanenc_core.scan.garbling.stories import Stories, compare_stories
 from hanenc_core.scan.hand_set import HOPELESS
 from hanenc_core.scan.layout import (
     BINARY,
     CHEAP_TESTS,
     CUT,
     ENCODING_COUNT,
-    ENGLISH_LANE,
     LANES,
     LOOKAHEAD,
     PASSAGE,
@@ -138,16 +136,6 @@ def checked_channel(channel: cython.int) -> int:
     if max(writer_of(channel), reader_of(channel)) >= ENCODING_COUNT or not 1 <= channel >> 16 <= 2:
         raise ValueError("not a channel that find_damage gave")
     return channel
-
-
-def stories_of(text: str, model: Model | None = None) -> list[tuple[int, int, bool]]:
-    """For each character of a passage: its cost as sound text, its odds of being garbage, and whether those count."""
-    chars = cython.declare(cython.uint[TEXT])
-    starts = cython.declare(cython.ushort[TEXT])
-    stories = cython.declare(Stories)
-    count: cython.int = decoded(chosen(model), UTF8, text.encode("utf-8", "surrogatepass"), 0, chars, starts)
-    compare_stories(chosen(model), chars, count, ENGLISH_LANE, cython.address(stories))
-    return [(stories.sound[at], stories.odds[at], stories.is_fresh[at] != 0) for at in range(count)]
 
 
 def find_damage(
