@@ -12,7 +12,8 @@ from hanenc_core.scan.bytes.schemes import scheme_of
 from hanenc_core.scan.encoding.ranking import Ranking
 from hanenc_core.scan.garbling.findings import Findings
 from hanenc_core.scan.garbling.holes import Cluster, next_cluster
-from hanenc_core.scan.garbling.naming import Line, Match, Namer, line_from, no_match
+from hanenc_core.scan.garbling.matches import Line, Match, line_from, no_match
+from hanenc_core.scan.garbling.naming import Namer
 from hanenc_core.scan.garbling.noticing import DAMAGED, SOUND, Noticer, Stretch, is_filler, next_stretch
 from hanenc_core.scan.garbling.recoding import ENCODED, NO_CHANNEL, reader_of, restore, writer_of
 from hanenc_core.scan.garbling.stories import Stories, compare_stories, is_hole

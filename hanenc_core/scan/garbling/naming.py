@@ -9,16 +9,25 @@ from typing import Any, Final
 
 import cython
 
-from hanenc_core.scan.bytes.ascii import is_letter
 from hanenc_core.scan.bytes.decoding import Text, count_char, part_of
 from hanenc_core.scan.bytes.schemes import is_wide, scheme_of
 from hanenc_core.scan.encoding.cheap_tests import Scores, fingerprint_of
 from hanenc_core.scan.encoding.ranking import Ranking
+from hanenc_core.scan.garbling.matches import (
+    Line,
+    Match,
+    cost_of_undone,
+    edge_cost,
+    has_text,
+    is_amid_garbage,
+    is_scar,
+    is_scrap,
+    no_match,
+    without_last_ascii,
+)
 from hanenc_core.scan.garbling.noticing import Stretch, next_stretch
 from hanenc_core.scan.garbling.recoding import (
-    APOSTROPHE,
     ENCODED,
-    LOST_BYTE,
     NO_CHANNEL,
     STRIPPED_BACKSLASH,
     Encoded,
@@ -31,14 +40,13 @@ from hanenc_core.scan.garbling.recoding import (
     undo_channel,
     writer_of,
 )
-from hanenc_core.scan.garbling.stories import Stories, compare_stories, is_hole, sound_costs
+from hanenc_core.scan.garbling.stories import Stories, compare_stories, sound_costs
 from hanenc_core.scan.hand_set import (
     ANY_HIGH_BYTE,
     CAUSE,
     CLEARLY,
     CONTEXT,
     CONVINCING,
-    EDGE_AT_ASCII,
     EDGE_IN_RUN,
     FLUENT,
     HIGH_IN_SAMPLE,
@@ -46,12 +54,10 @@ from hanenc_core.scan.hand_set import (
     KNOWN_CAUSE,
     LEGACY_WRITER,
     LOST_CHARACTER,
-    OUT_OF_STEP,
     RARE_READER,
     READER_ONLY,
     SAMPLE,
     SURE,
-    VERSE,
     WEAK,
     WORTH_RANKING,
 )
@@ -82,38 +88,8 @@ from hanenc_core.scan.native import native, native_class
 
 MOST_CAUSES: Final = 4
 
-# One line of a passage. Its characters before `done` are dealt with.
-Line: Any = cython.struct(
-    text=Text,
-    stories=cython.pointer[Stories],
-    done=cython.int,
-    first_high=cython.int,  # of those that are left, the first and the last beyond ASCII
-    last_high=cython.int,
-    is_cut=cython.bint,
-)
-# The characters from `first` to `last` came through `channel`. `surplus` is the log-odds of that against sound text.
-Match: Any = cython.struct(
-    channel=cython.int,
-    first=cython.int,
-    last=cython.int,
-    surplus=cython.int,
-    gain=cython.int,  # the same, counting repeats too
-    fingerprint=cython.uint,
-    gaps=cython.int,
-    is_safe=cython.bint,  # what it restores is likely in itself, and clearly ahead of anything else
-)
 # The best match so far, the gain of the best that restores another text, and where the sample ends.
 Contest: Any = cython.struct(best=Match, second=cython.int, end=cython.int)
-
-
-@native
-def line_from(text: Text, stories: cython.pointer[Stories], done: cython.int, is_cut: cython.bint) -> Line:
-    line: Line = Line(text, stories, done, done, text.count - 1, is_cut)
-    while line.first_high < text.count and text.chars[line.first_high] < 0x80:
-        line.first_high += 1
-    while line.last_high > done and text.chars[line.last_high] < 0x80:
-        line.last_high -= 1
-    return line
 
 
 @native
@@ -147,12 +123,6 @@ def sample_of(line: cython.pointer[Line], stretch: Stretch) -> Text:
     while first > line.done and stretch.first - first < HIGH_IN_SAMPLE and is_one_byte(chars[first - 1]):
         first -= 1
     return part_of(line.text, first, last)
-
-
-@native
-@cython.inline
-def no_match() -> Match:
-    return Match(NO_CHANNEL, 0, 0, -NEVER, -NEVER, 0, 0, False)
 
 
 @native_class
@@ -465,113 +435,12 @@ class Namer:
         if not high or found.last <= stretch.first:
             return no_match()
         price: cython.int = self.price_of(found.channel)
-        found.surplus = found.gain * max(fresh, 1) // high - price
-        found.gain -= price
         is_known: cython.bint = self.knows(found.channel)
-        found.surplus = found.gain if is_known else found.surplus
+        found.surplus = (found.gain if is_known else found.gain * max(fresh, 1) // high) - price
+        found.gain -= price
         # Valid UTF-8 is no accident, however unlikely its characters.
         is_likely: cython.bint = written == UTF8 or found.gain > as_garbage - (0 if is_known else SURE)
         found.is_safe = (is_likely or (is_known and found.gain + CONVINCING > as_garbage)) and (
             is_known or left_over < max(as_garbage // 2, SURE)
         )
         return found
-
-
-@native
-def without_last_ascii(
-    undone: cython.pointer[Undone], first: cython.int, last: cython.int, is_all_changed: cython.bint
-) -> cython.int:
-    """Where the changed characters end. A gap or an apostrophe keeps the letters after it, by which it is known."""
-    end: cython.int = last
-    while end > first + 1 and undone.chars[end - 1] < 0x80 and not is_all_changed:
-        end -= 1
-    return min(end + 3, last) if undone.chars[end - 1] == GAP or undone.chars[end - 1] == APOSTROPHE else end
-
-
-@native
-def has_text(undone: cython.pointer[Undone], may_be_ascii: cython.bint) -> cython.bint:
-    """Whether undoing gave more characters than bad bytes, among those that stand together."""
-    run: cython.int = 0
-    bad: cython.int = 0
-    longest: cython.int = 0
-    at: cython.int
-    for at in range(undone.count):
-        bad += undone.chars[at] == BAD
-        run = 0 if undone.chars[at] == BAD else run + (undone.chars[at] >= 0x80 or may_be_ascii)
-        longest = max(longest, run)
-    return longest > min(bad // 8, 2)
-
-
-@native
-@cython.inline
-def cost_of_undone(channel: cython.int, point: cython.uint, cost: cython.int, replaced: cython.int) -> cython.int:
-    """`replaced` is the cost of the first character that it comes from."""
-    if point == GAP and is_shift(channel):
-        return replaced // 2
-    if writer_of(channel) != UTF8:
-        return cost
-    if point == REPLACEMENT:
-        return LOST_CHARACTER // 2
-    # Valid UTF-8 is seldom an accident, so unlikely characters are more often another layer of garbling.
-    is_bytewise: cython.bint = reader_of(channel) >= FIRST_SINGLE_BYTE
-    is_of_code_page: cython.bint = point < 0x2E0 or 0x370 <= point < 0x500 or 0x2010 <= point < 0x2600
-    if is_hole(point) or (is_bytewise and is_of_code_page):
-        return min(cost, LOST_CHARACTER + (cost - LOST_CHARACTER) // 4)
-    return cost
-
-
-@native
-@cython.inline
-def is_scrap(data: cython.p_const_uchar) -> cython.bint:
-    """Whether this byte is all that is left of a character of UTF-8, with no mark for the rest."""
-    return data[0] >= 0xC2 and data[0] != LOST_BYTE and data[1] != ord("?") and data[1] != LOST_BYTE
-
-
-@native
-def is_scar(undone: cython.pointer[Undone], costs: cython.p_const_short, at: cython.int) -> cython.bint:
-    """Whether a question mark or a stray trail byte stands beside an unlikely character, or two such together."""
-    chars: cython.p_const_uint = undone.chars
-    if (
-        1 < at < undone.count
-        and min(chars[at - 1], chars[at]) > 0x3000
-        and max(chars[at - 1], chars[at]) < 0xD800
-        and costs[at - 1] + costs[at] > OUT_OF_STEP
-    ):
-        return True
-    if not 0 < at < undone.count or not ord("?") <= chars[at] < 0x80 or chars[at - 1] < 0x80:
-        return False
-    if at + 1 == undone.count or chars[at + 1] < 0x80:
-        return chars[at] != ord("?") and (at + 1 == undone.count or not is_letter(chars[at + 1]))
-    return max(costs[at - 1], costs[at + 1], costs[min(at + 2, undone.count - 1)]) > VERSE
-
-
-@native
-def is_amid_garbage(
-    line: cython.pointer[Line], at: cython.int, stretch: Stretch, is_before: cython.bint
-) -> cython.bint:
-    """Whether garbage goes on at a break, on the side that faces away from the match."""
-    odds: cython.int = 0
-    place: cython.int
-    for place in range(max(at - 2 * is_before, line.done), min(at + 3 - 2 * is_before, line.text.count)):
-        odds += line.stories.odds[place]
-    ends_run: cython.bint = at + 1 >= line.text.count or min(line.text.chars[at], line.text.chars[at + 1]) < 0x80
-    return odds > 0 and stretch.first + 1 < at <= stretch.last - (0 if ends_run else 3)
-
-
-@native
-def edge_cost(line: cython.pointer[Line], at: cython.int, way: cython.int, undone: cython.uint) -> cython.int:
-    """What it costs to leave out the characters from `at` on, in that direction. The first would be undone as `undone`.
-
-    Where garbage goes on in mid-word, bytes were lost there, and what is restored beside them may be wrong.
-    """
-    if not (line.first_high <= at if way < 0 else at <= line.last_high):
-        return 0
-    is_adjacent: cython.bint = line.done <= at < line.text.count and line.text.chars[at] >= 0x80
-    odds: cython.int = 0
-    place: cython.int = at
-    while line.done <= place < line.text.count and (place - at) * way < CONTEXT // 2:
-        odds += line.stories.odds[place]
-        place += way
-    if undone < 0x80 and not is_adjacent:
-        return EDGE_AT_ASCII
-    return NEVER // 4 if odds > WEAK else EDGE_IN_RUN
