@@ -27,7 +27,7 @@ class Encoding(NamedTuple):
     """Python's nearest codec, which is what most programs that garble text use."""
     scheme: Scheme
     prior: float | None
-    """Minus the log of its assumed share of undeclared documents. None if it only ever misreads."""
+    """Minus the log of its assumed share of undeclared documents. None if it only occurs in misreadings."""
     languages: str = ""
     """Those that it is used for, by their codes. Empty if it is used for all."""
     leads: Sequence[int] = ()
@@ -37,6 +37,8 @@ class Encoding(NamedTuple):
     short_name: str = ""
     """As the kinds of garbling call it."""
     in_browsers: bool = True
+    reader_prior: float = 4
+    """Where it has no `prior`, minus the log of its assumed share of misreadings."""
     offset: int = 0
     """What it adds to the characters that its codec gives for high bytes."""
 
@@ -65,6 +67,8 @@ _ENCODINGS = (
     Encoding("Shift_JIS", "cp932", _DOUBLE, 2, "ja ja-kana", (*range(0x81, 0xA0), *range(0xE0, 0xFD)), "", "SJIS"),
     Encoding("EUC-JP", "euc_jp", _DOUBLE, 2.5, "ja ja-kana", (0x8E, 0x8F, *range(0xA1, 0xFF)), short_name="EUC-JP"),
     Encoding("EUC-KR", "cp949", _DOUBLE, 2, "ko", _HIGH, short_name="EUC-KR"),
+    # Big5 as Python reads it, with the kana in other places.
+    Encoding("CP950", "cp950", _DOUBLE, None, "", _HIGH, short_name="Big5", in_browsers=False),
     Encoding("UTF-16LE", "utf-16-le", Scheme.UTF16, 6, short_name="UTF-16"),
     Encoding("UTF-16BE", "utf-16-be", Scheme.UTF16, 7, short_name="UTF-16"),
     Encoding("UTF-32LE", "utf-32-le", Scheme.UTF32, 10, in_browsers=False),
@@ -101,10 +105,10 @@ _ENCODINGS = (
     Encoding("IBM866", "cp866", _SINGLE, 7, "ru bg"),
     Encoding("x-mac-cyrillic", "mac_cyrillic", _SINGLE, 8.5, _CYRILLIC),
     Encoding("ISO-8859-1", "latin-1", _SINGLE, None, short_name="Latin-1", in_browsers=False),
-    Encoding("IBM437", "cp437", _SINGLE, None, in_browsers=False),
-    Encoding("IBM850", "cp850", _SINGLE, None, in_browsers=False),
-    Encoding("IBM852", "cp852", _SINGLE, None, in_browsers=False),
-    Encoding("PTCP154", "ptcp154", _SINGLE, None, in_browsers=False),
+    Encoding("IBM437", "cp437", _SINGLE, None, _WESTERN, in_browsers=False),
+    Encoding("IBM850", "cp850", _SINGLE, None, _WESTERN, in_browsers=False),
+    Encoding("IBM852", "cp852", _SINGLE, None, _CENTRAL, in_browsers=False),
+    Encoding("PTCP154", "ptcp154", _SINGLE, None, in_browsers=False, reader_prior=12),
     Encoding("signed-bytes", "latin-1", _SINGLE, None, in_browsers=False, offset=0xFF00),
 )
 
@@ -213,7 +217,7 @@ def kind_of(written: Encoding, read: Encoding) -> tuple[str, str]:
     """The name and the phrase of a misreading. Code pages share theirs, so that kinds stay few."""
     if not {written.scheme, read.scheme}.isdisjoint((Scheme.SEVEN_BIT, Scheme.UTF32, Scheme.BINARY)):
         return "nonsense", _OTHER_KINDS["nonsense"]
-    if written == read:
+    if written == read or written.short_name == read.short_name == "Big5":
         return "lost-byte", _OTHER_KINDS["lost-byte"]
     names = [row.short_name or "codepage" for row in (written, read)]
     phrase = " read as ".join(row.short_name or "a regional code page" for row in (written, read))

@@ -20,6 +20,7 @@ WEIGHT_IN_CHARSET = {"gbk": 0.4, "big5hkscs": 1, "gb2312": 2, "big5": 2, "shift_
 WEIGHT_IN_A_CODE_PAGE = 100  # of a letter or a line of a box: some language or program needs it all the time
 UNSEEN_ON_THE_WEB = 1e-7  # the share of a character of weight 1; the web's list ends near five times this
 CJK_ON_THE_WEB = 30  # times less for those: the list gives them a small share, and they are tens of thousands
+GREEK_OUTSIDE_ITS_LANE = 1 / 4  # for each small letter: words of them are all Greek, so they need no catch-all
 RAREST_SCRIPT = 5e-4  # its share of the web's characters: Lao's and Khmer's are near this
 
 # Sizes.
@@ -45,7 +46,7 @@ AMID_ENGLISH = 0.03
 GARBLED, MARKED = 0.1, 0.1  # of those in Unicode
 FALSELY_MARKED = 0.0001  # of those in a double-byte encoding
 OVERRULING = 50  # how much worse it is to overrule a true label than to make another error
-DRIFT = 20  # nats for moving a parameter by a factor of e, so that one which few examples bear on stays near its guess
+DRIFT = 60  # nats for moving a parameter by a factor of e, so that one which few examples bear on stays near its guess
 
 # Garbling.
 ALTERED = 0.2  # the share of misread text that a later step strips, normalises or changes the case of

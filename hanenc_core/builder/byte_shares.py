@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from hanenc_core.builder.costs import Array, normalised, to_probabilities
-from hanenc_core.registry import BY_NAME, ENCODINGS, Scheme
+from hanenc_core.registry import BY_NAME, ENCODINGS
 from hanenc_core.scan.layout import CJK_LANES
 
-DOUBLE_BYTE = tuple(encoding.name for encoding in ENCODINGS if encoding.scheme == Scheme.DOUBLE_BYTE)
+DOUBLE_BYTE = tuple(encoding.name for encoding in ENCODINGS if encoding.leads and encoding.prior is not None)
 MULTI_BYTE = ("UTF-8", *DOUBLE_BYTE)
 
 

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable
+from functools import partial
 from random import Random
 
 from hanenc_core.builder.assumptions import ALTERED
@@ -16,12 +17,26 @@ READERS = (
 )
 COMMON_READERS = ("windows-1252", "gb18030", "Big5", "Shift_JIS", "windows-1251")  # each has another lane, for UTF-8
 
-_ALTERATIONS: tuple[Callable[[str], str], ...] = (
+
+def _read_as(codec: str, pattern: str) -> str:
+    return "".join(re.findall(pattern, bytes(range(0x80, 0x100)).decode(codec, "ignore")))
+
+
+GREEK, CYRILLIC = _read_as("cp1253", "[Ά-ώ]"), _read_as("cp1251", "[Ё-џ]")
+LATIN_CAPITALS = "".join(
+    filter(str.isupper, _read_as("cp1250", ".") + _read_as("cp1252", ".") + _read_as("cp1257", "."))
+)
+_BOXES, _SIGNS = _read_as("cp437", "[─-■]"), _read_as("cp1252", r"\W") + _read_as("mac_roman", r"\W")
+
+Alteration = Callable[[str], str]
+
+nfkc = partial(unicodedata.normalize, "NFKC")
+_ALTERATIONS: tuple[Alteration, ...] = (
     lambda text: re.sub("[\x80-\x9f\xad]", "", text),
     lambda text: re.sub("[\x80-\x9f]", "?", text),
     lambda text: " ".join(text.split()),
-    lambda text: unicodedata.normalize("NFKC", text),
-    lambda text: unicodedata.normalize("NFD", text),
+    nfkc,
+    partial(unicodedata.normalize, "NFD"),
     str.lower,
     str.upper,
 )
@@ -30,11 +45,11 @@ _ALTERATIONS: tuple[Callable[[str], str], ...] = (
 def legacy_writers(language: str) -> list[str]:
     """The encodings that it is commonly written in."""
     rows = [row for row in ENCODINGS if language in row.languages.split() and row.scheme != Scheme.SEVEN_BIT]
-    return [row.name for row in rows if (row.prior or 0) <= max(rows[0].prior or 0, 7)]
+    return [row.name for row in rows if row.prior and row.prior <= max(rows[0].prior or 0, 7)]
 
 
-def misread(text: str, written: str, read: str, random: Random, altered: float = ALTERED) -> str:
-    """Bad bytes are replaced, dropped or turned to question marks, and now and then a later step alters the rest."""
+def misread(text: str, written: str, read: str, random: Random, alter: Alteration | None = None) -> str:
+    """Bad bytes are replaced, dropped or turned to question marks. Without `alter`, the rest is altered by chance."""
     data = text.encode(BY_NAME[written].codec, "ignore")
     if written == read:  # a lost byte
         data = data[1:]
@@ -42,7 +57,16 @@ def misread(text: str, written: str, read: str, random: Random, altered: float =
     if read == "UTF-16LE" and random.random() < 0.1:
         data = text.encode("utf-16-be")
     text = data.decode(codec, "replace").replace("\ufffd", random.choice(("\ufffd", "", "?")))
-    return random.choice(_ALTERATIONS)(text) if random.random() < altered else text
+    if not alter and random.random() < ALTERED:
+        alter = random.choice(_ALTERATIONS)
+    return alter(text) if alter else text
+
+
+def in_a_made_up_page(text: str, written: str, alphabet: str, random: Random) -> str:
+    """As some code page that nobody listed reads it: letters of one alphabet, boxes and signs, in any order."""
+    page = random.choices((alphabet, _BOXES, _SIGNS), (8, random.choice((0, 5)), 2), k=0x80)
+    data = text.encode(BY_NAME[written].codec, "ignore")
+    return data.decode("latin-1").translate({byte: random.choice(chars) for byte, chars in enumerate(page, 0x80)})
 
 
 def replaced_and_misread(text: str, random: Random) -> str:
@@ -74,7 +98,8 @@ def as_glyph_numbers(text: str, random: Random) -> str:
 def garbled(text: str, language: str, random: Random) -> str:
     """Through a common channel, and now and then another; or with its emoji in halves, as CESU-8 has them."""
     written = random.choice(["UTF-8", *legacy_writers(language)[:1]])
-    read = random.choice([name for name in ("UTF-8", "windows-1252", *COMMON_READERS) if name != written])
+    readers = ("UTF-8", "windows-1252", *COMMON_READERS, "EUC-KR", random.choice(READERS))
+    read = random.choice([name for name in readers if name != written])
     match random.randrange(10):
         case 0:
             return re.sub("[ ，。]|$", "\ud83d\ude00", text, count=2)

@@ -94,7 +94,7 @@ CHAR_CLASSES = (
 @cache
 def class_table() -> Array:
     """Each slot's class."""
-    assert len(CHAR_CLASSES) <= CLASSES
+    assert len(CHAR_CLASSES) <= layout.NOT_JAPANESE
     everything = "".join(map(chr, range(SLOTS)))
     table = np.zeros(SLOTS, np.uint8)
     for number, char_class in reversed(list(enumerate(CHAR_CLASSES))):

@@ -35,6 +35,8 @@ def code_tables() -> dict[str, bytes]:
         tables[f"single_byte/{name}"] = single_bytes(name).astype("<u2").tobytes()
         tables[f"labels/{name}"] = _hashed({key: 0 for key, named in labels.items() if named == name})
         tables[f"loses_bytes/{name}"] = bytes([max(_bytes_lost_by(encoding), default=0)])
+        if encoding.scheme == Scheme.SINGLE_BYTE:
+            tables[f"cases/{name}"] = _cases(name)
         if encoding.leads:
             tables[f"double_byte/{name}"] = double_bytes(name).astype("<u4").tobytes()
         if encoding.scheme in (Scheme.SINGLE_BYTE, Scheme.DOUBLE_BYTE):
@@ -55,8 +57,19 @@ def _bytes_lost_by(reader: Encoding) -> list[int]:
     return [byte for byte in range(0x81, 0xFF) if "\ufffd" in bytes([byte, byte]).decode(reader.codec, "replace")]
 
 
+def _cases(name: str) -> bytes:
+    """For each byte, that of its letter in the other case; then 1 if it is small, 2 if it is a capital, or else 0."""
+    codes = {chr(byte): byte for byte in range(0x80)} | {chr(point): code for point, code in encoder(name).items()}
+    table = bytearray(b"".join(bytes([byte, 0]) for byte in range(256)))
+    for char, code in codes.items():
+        if char.swapcase() in codes.keys() - {char}:
+            table[2 * code : 2 * code + 2] = codes[char.swapcase()], 1 + char.isupper()
+    return bytes(table)
+
+
 def _compositions() -> bytes:
-    parts = {point: unicodedata.normalize("NFD", chr(point)) for point in range(0xC0, 0x2000)}
+    letters_and_kana = *range(0xC0, 0x2000), *range(0x304C, 0x30FF)
+    parts = {point: unicodedata.normalize("NFD", chr(point)) for point in letters_and_kana}
     return _hashed(
         {ord(pair[0]) << 16 | ord(pair[1]): point for point, pair in reversed(parts.items()) if len(pair) == 2}
     )

@@ -2,14 +2,13 @@
 
 import math
 import re
-import unicodedata
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from random import Random
 
 import numpy as np
 
 from hanenc_core.builder import channels, steps
-from hanenc_core.builder.assumptions import ALTERED, BLIND_STAYING, LINES_PER_LANE
+from hanenc_core.builder.assumptions import BLIND_STAYING, LINES_PER_LANE
 from hanenc_core.builder.classes import (
     Case,
     class_table,
@@ -24,17 +23,25 @@ from hanenc_core.builder.costs import Array, normalised, to_costs
 from hanenc_core.builder.priors import LANGUAGE_IN_LANE
 from hanenc_core.builder.search import Parameters
 from hanenc_core.builder.styles import ornament
-from hanenc_core.registry import BY_NAME
+from hanenc_core.registry import BY_NAME, Language
 from hanenc_core.scan.layout import CLASSES, GARBAGE_LANES, HAN, ORNAMENT_LANE, SLOTS
 
 Fault = Callable[[str, str], str]
 """Takes a line and its language."""
+
+# Readers, each with languages whose garbage there gets a lane of its own.
+_FROM_LEGACY = (
+    *(("gb18030", "ja"), ("gb18030", "zh-Hans"), ("EUC-JP", "zh-Hans"), ("EUC-KR", "zh-Hans")),
+    *(("UTF-8", "ko"), ("UTF-8", "zh-Hans"), ("UTF-8", "th ja")),
+)
+_FROM_UTF8 = (*(("EUC-JP", codes) for codes in ("ko", "zh-Hans ja", "he ar el ru", "hi th")), ("Big5", "hi th"))
 
 
 def garbage_tables(lines: Mapping[str, Sequence[str]], anywhere: Array, smoothing: Parameters) -> dict[str, bytes]:
     """`lines` are by language, and `anywhere` is each character's share of sound text."""
     random = Random(0)
     languages = [language for language in LANGUAGE_IN_LANE.values() if lines.get(language.code)]
+    languages.append(Language("hi", 0.3))  # for the scripts of India, which have no code page
     chances, within = np.zeros((GARBAGE_LANES, CLASSES, CLASSES)), np.zeros((GARBAGE_LANES, SLOTS))
     unseen = normalised(unseen_weights()) + normalised(anywhere)
     faults = list(_faults(random))
@@ -57,41 +64,51 @@ def garbage_tables(lines: Mapping[str, Sequence[str]], anywhere: Array, smoothin
 def _faults(random: Random) -> Iterator[tuple[Fault, str]]:
     """Each lane's fault, with the languages that it befalls there. Empty stands for all."""
 
-    def read_as(read: str, has_utf8: bool, has_legacy: bool, altered: float = ALTERED) -> Fault:
+    def read_as(read: str, has_utf8: bool, has_legacy: bool, alter: channels.Alteration | None = None) -> Fault:
         def fault(line: str, language: str) -> str:
             writers = ["UTF-8"] * has_utf8 + channels.legacy_writers(language) * has_legacy
             written = random.choice(writers or [read])
             if written == read and not BY_NAME[read].leads:
                 return ""
-            garbled = channels.misread(line, written, read, random, altered)
+            garbled = channels.misread(line, written, read, random, alter)
             return garbled if set(garbled) - set(line) - set(line.swapcase()) else ""
 
         return fault
 
-    def in_nfkc(fault: Fault) -> Fault:
-        return lambda line, language: unicodedata.normalize("NFKC", fault(line, language))
+    def in_made_up_pages(is_utf8: bool, *alphabets: str) -> Fault:
+        def fault(line: str, language: str) -> str:
+            written = "UTF-8" if is_utf8 else random.choice(channels.legacy_writers(language) or ["UTF-8"])
+            return channels.in_a_made_up_page(line, written, random.choice(alphabets), random)
+
+        return fault
 
     latin = " ".join(BY_NAME[f"windows-{page}"].languages for page in (1250, 1252, 1254, 1257))
     for read in channels.READERS:
         yield read_as(read, read not in channels.COMMON_READERS, True), ""
     for read in channels.COMMON_READERS:
         yield read_as(read, True, False), ""
-    # Sparse garbling would vanish in those lanes, and so would what one CJK language makes in another's encoding.
+    # Sparse garbling would vanish in those lanes.
     for read in ("windows-1252", "gb18030", "Big5", "Shift_JIS", "EUC-KR"):
         yield read_as(read, True, False), "en"
     yield read_as("windows-1252", False, True), latin
-    yield read_as("windows-1252", True, False, 1), latin
-    for read, language in (
-        ("gb18030", "ja"),
-        ("gb18030", "zh-Hans"),
-        ("EUC-JP", "zh-Hans"),
-        ("EUC-KR", "zh-Hans"),
-        ("UTF-8", "ko"),
-        ("UTF-8", "zh-Hans"),
-    ):
-        yield read_as(read, False, True), language
-    for languages in "", latin, "ar he el ru":  # NFKC changes nearly all half-width kana
-        yield in_nfkc(read_as("Shift_JIS", True, languages != latin)), languages
+    for alter in str.lower, channels.nfkc:
+        yield read_as("windows-1252", True, False, alter), latin
+    # So would what one script makes in a double-byte encoding, which is the same few hundred characters.
+    for read, languages in _FROM_LEGACY:
+        yield read_as(read, False, True), languages
+    for read, languages in _FROM_UTF8:
+        yield read_as(read, True, False), languages
+    # NFKC changes nearly all half-width kana.
+    for languages in "", "ar fa", "he el ru":
+        yield read_as("Shift_JIS", True, False, channels.nfkc), languages
+    for languages in latin, "ru", "zh-Hans ko", "ja":
+        yield read_as("Shift_JIS", False, True, channels.nfkc), languages
+    yield lambda line, language: channels.misread(line, "UTF-16LE", "windows-1252", random), latin
+    # Small Latin letters are left out of these, since some language that the model does not list may use them.
+    yield in_made_up_pages(False, channels.GREEK, channels.CYRILLIC), latin
+    yield in_made_up_pages(False, channels.LATIN_CAPITALS), latin
+    yield in_made_up_pages(False, channels.GREEK), "ru el he ar"
+    yield in_made_up_pages(True, channels.GREEK, channels.CYRILLIC, channels.LATIN_CAPITALS), ""
     yield lambda line, language: channels.replaced_and_misread(line, random), "zh-Hans"
     yield channels.without_backslashes, "zh-Hant ja"
     yield lambda line, language: channels.in_a_private_font(line, random), ""

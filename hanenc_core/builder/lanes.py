@@ -23,7 +23,7 @@ from hanenc_core.builder.corpus import Corpus, Words, words_in
 from hanenc_core.builder.costs import Array, normalised, to_costs
 from hanenc_core.builder.counts import Counts
 from hanenc_core.builder.garbage import garbage_tables
-from hanenc_core.builder.oddity import odd_steps
+from hanenc_core.builder.oddity import odd_classes, odd_steps
 from hanenc_core.builder.search import Parameters
 from hanenc_core.builder.styles import styled
 from hanenc_core.registry import ALPHABETIC_LANGUAGES, CJK_LANGUAGES
@@ -86,6 +86,7 @@ def learn_lanes(corpus: Corpus) -> Lanes:
     within[layout.BINARY_LANE] = within_classes(_shares_in(binary))
     is_letter = classes_in(*Case)[class_table()]
     within[layout.ALPHABETIC_COLUMN, is_letter] = 1
+    within[layout.WEB_LANE, ord("ά") : ord("ώ") + 1] *= assumptions.GREEK_OUTSIDE_ITS_LANE
     within *= member_shares()
 
     is_sign = ~is_letter & (np.arange(SLOTS) >= 0x80)
@@ -105,7 +106,8 @@ def learn_lanes(corpus: Corpus) -> Lanes:
         "frequency": np.where(is_sign, np.minimum(rarity, _at_best(chances, within)), rarity),
     }
     lines = {language: [line for found in sources.values() for line in found] for language, sources in texts.items()}
-    garbling = garbage_tables(lines, anywhere, smoothing) | {"odd_steps": odd_steps(chances).tobytes()}
+    tables |= {"odd_class": odd_classes(), "odd_steps": odd_steps(chances)}
+    garbling = garbage_tables(lines, anywhere, smoothing)
     return Lanes(
         {name: table.tobytes() for name, table in tables.items()} | alphabets.tables | garbling,
         counts,

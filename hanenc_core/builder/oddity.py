@@ -14,16 +14,15 @@ from hanenc_core.builder.codes import double_bytes
 from hanenc_core.builder.costs import Array, to_costs
 from hanenc_core.scan import layout
 from hanenc_core.scan.hand_set import LEAST_FILLER, SUSPICIOUS
-from hanenc_core.scan.layout import NAT, SLOTS
+from hanenc_core.scan.layout import NAT, NOT_JAPANESE, SLOTS
 
 
 def oddity_table(rarity: Array, shares: Mapping[str, ByteShares], in_lanes: Array) -> Array:
     """`in_lanes` is each character's cost within its class, in each lane of garbage."""
     slots, scripts = np.arange(SLOTS), script_table()
     in_garbling = np.minimum(to_costs(_garbled_shares(shares) * ODDITY_CAUTION), ODD_HAN * NAT)
-    in_garbling = np.minimum(
-        in_garbling, np.where(scripts == layout.HAN, in_lanes.min(axis=1) + 2.0 * NAT, in_garbling)
-    )
+    is_made = (scripts == layout.HAN) | (class_table() == class_table()[ord("ア")])
+    in_garbling = np.minimum(in_garbling, np.where(is_made, in_lanes.min(axis=1) + 2.0 * NAT, in_garbling))
     oddity = rarity - np.where(scripts >= layout.MARK, in_garbling, ODD_OTHER * NAT)
     oddity[scripts == layout.LETTER] = 0  # the scan looks at their pairs
     is_sign = (scripts == layout.SYMBOL) & (slots >= 0x250) & (rarity <= RAREST_SIGN * NAT)
@@ -37,8 +36,14 @@ def oddity_table(rarity: Array, shares: Mapping[str, ByteShares], in_lanes: Arra
     return np.asarray(np.clip(oddity, -128, 127), np.int8)
 
 
+def odd_classes() -> Array:
+    """Each slot's class, except that the Han characters which Japanese lacks have one of their own."""
+    is_foreign = np.array([not chr(slot).encode("cp932", "ignore") for slot in range(SLOTS)])
+    return np.where(is_foreign & (script_table() == layout.HAN), NOT_JAPANESE, class_table()).astype(np.uint8)
+
+
 def odd_steps(chances: Array) -> Array:
-    """The same for each step between classes. `chances` are by column."""
+    """The oddity of each step between those classes. `chances` are by column."""
     classes, scripts = class_table(), script_table()
     sound = [*range(layout.CJK_LANES), layout.WEB_LANE, layout.ALPHABETIC_COLUMN]
     steps = np.maximum(to_costs(chances[sound].max(axis=0)) - ODD_STEP * NAT, 0)
@@ -51,6 +56,10 @@ def odd_steps(chances: Array) -> Array:
         steps[places] = np.maximum(steps[places], SUSPICIOUS / 2 + NAT)
     is_ascii = np.isin(np.arange(layout.CLASSES), classes[:0x80])
     steps[np.ix_(is_ascii, is_ascii)] = steps[:, classes[layout.CUT]] = 0
+    han, kana = classes[ord("字")], classes[[ord("あ"), ord("ア")]]
+    steps[NOT_JAPANESE] = steps[han]
+    steps[:, NOT_JAPANESE] = steps[:, han]
+    steps[NOT_JAPANESE, kana] = steps[kana, NOT_JAPANESE] = SUSPICIOUS
     return np.asarray(steps, np.uint8)
 
 

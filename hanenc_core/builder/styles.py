@@ -19,6 +19,7 @@ _ANYWHERE: _Forms = {
     OCCASIONAL: "[●■◆★○◎▲►]W|[●■◆★☆♥✔] W|W [★☆●○■◆]+|[★◆●■]+W[★◆●■]+|[→←↑↓] W|W [😀👍🎉]+|W[😀❤]|[─━═]+|© N W|W[®™]",
     RARE: (
         "┌─+┬─+┐|│W│N│|│ W │|└─+┘|├─ W|[█▓░]+|N [×÷±] N|N×N|±N|N[°℃]|N°C|N m[²³]|N[½¼¾]|N µm|N [≤≥≈] N|[①②③Ⅰ]W|[αβΩπ]"
+        "|[xyzABn][∈∩∪⊂≡∧≠≤][xyzABn]|N∶N"
         "|W\ufe0f|\u200bW|W\u200d| 😀\u200d😀\u200d😀| 😀\u200d♀\ufe0f|W™|W®|\x1b[[]NmW|N‰|※W|W\0+| \ue000 W| \ue000W"
     ),
 }
@@ -40,9 +41,9 @@ _OF_LANGUAGE: dict[str, _Forms] = {
         COMMON: "[ㅁㄴㅇㄹㄷㅅ]W[ㅁㄴㅇㄹㄷㅅ]|W [ㅋㅋㅋㅎㅠㅜ]+|W[ㅋㅋㅋㅎㅠㅜ]+",
         OCCASIONAL: "[ㅇㄱㄴㄷㅊㅂㅈㅅ]+|[ㅇㄱㄹㅈㅅㅁㅊㄴㅂㅎ][ㅇㄱㄹㅈㅅㅋㅊㄷㅂ]",
     },
-    "ja": {COMMON: "[１２３０]+[年月日]|W[１２３０]+", OCCASIONAL: "W[ｗー]+|W♪|(ﾟДﾟ)"},
+    "ja": {COMMON: "W、W、W|[１２３０]+[年月日]|W[１２３０]+", OCCASIONAL: "W[ｗー]+|W♪|(ﾟДﾟ)"},
     "zh-Hant": {ENUMERATIONS: "W、W、W", OCCASIONAL: "W[ㄅㄉㄌㄇㄋㄛ]"},
-    "zh-Hans": {ENUMERATIONS: "W、W、W", RARE: "[āáǎàēéěè]n|W[のな]W"},
+    "zh-Hans": {ENUMERATIONS: "W、W、W", RARE: "[āáǎàēéěè]n|[ｊｙｈｌ][āáǎàīíǔù]ｎ|W[のな]W"},
 }
 
 _Respelling = tuple[float, Callable[[str], str]]

@@ -20,6 +20,8 @@ NEVER: Final = 1 << 28  # in a sum
 
 UTF8: Final = NUMBERS["UTF-8"]
 GB18030: Final = NUMBERS["gb18030"]
+BIG5: Final = NUMBERS["Big5"]
+CP950: Final = NUMBERS["CP950"]
 SHIFT_JIS: Final = NUMBERS["Shift_JIS"]
 EUC_JP: Final = NUMBERS["EUC-JP"]
 UTF16LE: Final = NUMBERS["UTF-16LE"]
@@ -50,10 +52,12 @@ GARBLED_LANE: Final = CJK_LANES + 1  # text that was misread before it was saved
 BINARY_LANE: Final = CJK_LANES + 2
 ALPHABETIC_COLUMN: Final = CJK_LANES + 3
 COLUMNS: Final = CJK_LANES + 4
+JAPANESE_LANE: Final = [language.code for language in CJK_LANGUAGES].index("ja")
 ENGLISH_LANE: Final = COLUMNS + [language.code for language in ALPHABETIC_LANGUAGES].index("en")
 LANES: Final = 64
 
 CLASSES: Final = 128  # room for the classes of character that the builder tells apart
+NOT_JAPANESE: Final = CLASSES - 1  # in noticing, the Han characters that Japanese lacks are a class of their own
 LETTERS: Final = 512  # room for the letters of all alphabets
 # These three are no letters of an alphabet.
 BOUNDARY: Final = 0
@@ -91,7 +95,7 @@ DOUBLE_BYTE_CODES: Final = 0x8000
 FOUR_BYTE_CODES: Final = 39420  # gb18030's four-byte codes inside the Basic Multilingual Plane
 
 # Garbage has lanes of its own, which know classes and characters but no pairs. One of them is sound text after all.
-GARBAGE_LANES: Final = 48
+GARBAGE_LANES: Final = 64
 ORNAMENT_LANE: Final = 0
 
 BY_CODE_RANGES: Final = STAGES.index("code_ranges")

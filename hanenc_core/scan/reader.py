@@ -82,7 +82,7 @@ class Reader:
         self.language = LanguageTally.__new__(LanguageTally)
         self.language.begin(model)
         self.page = Page.__new__(Page)
-        self.page.begin(model, self.findings, header.syntax, not is_decoded)
+        self.page.begin(model, self.findings.ascii_marks, header.syntax, not is_decoded)
         damage: DamageFinder = DamageFinder.__new__(DamageFinder)
         ranking: Ranking = Ranking.__new__(Ranking)
         ranking.begin(model, domain)
@@ -198,12 +198,12 @@ class Reader:
         parts = (
             *(self, self.cascade, self.cascade.markup, self.cascade.ranking, self.page, self.page.markup),
             *(self.votes, self.findings, self.language, passages, passages.ranking, passages.damage),
-            *(passages.damage.noticer, passages.damage.namer),
+            *(passages.damage.noticer, passages.damage.namer, self.findings.ascii_marks),
         )
         lists = (
             self.votes.stretches,
             self.findings.damage,
-            self.findings.question_marks,
+            self.findings.ascii_marks.spans,
             self.findings.lost_tails,
             self.findings.weak_signs,
         )

@@ -139,7 +139,7 @@ def damage_of(reader: Reader, encoding: cython.int) -> list[tuple[int, int, int,
     for spans in (
         reader.votes.stretches,
         reader.findings.damage,
-        reader.findings.question_marks,
+        reader.findings.ascii_marks.spans,
         reader.findings.lost_tails,
         reader.findings.weak_signs,
     ):
@@ -154,8 +154,8 @@ def damage_of(reader: Reader, encoding: cython.int) -> list[tuple[int, int, int,
                 counts = family_of(item.encoding) == family
             elif spans is reader.findings.weak_signs:
                 counts = reader.findings.are_signs_sure
-            elif spans is reader.findings.question_marks:
-                counts = reader.findings.has_question_marks()
+            elif spans is reader.findings.ascii_marks.spans:
+                counts = reader.findings.ascii_marks.are_damage()
             else:
                 counts = reader.findings.has_lost_tails()
             if counts:

@@ -11,14 +11,8 @@ from hanenc_core import analyze, decode, repair
 CASES = [json.loads(line) for line in Path(__file__).with_name("cases.jsonl").read_bytes().splitlines()]
 
 
-# A few characters out of step amid sound text give too little evidence. docs/garbling.md lists this limit.
-MISSED = {"gbk-lost-byte", "trail-5c-stripped"}
-
-
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["id"])
-def test_case(case, request):
-    if case["id"] in MISSED:
-        request.applymarker(pytest.mark.xfail(strict=True, reason="a known miss"))
+def test_case(case):
     data, content_type = base64.b64decode(case["data"]), case.get("content_type")
     verdict = analyze(data, content_type)
     found = {

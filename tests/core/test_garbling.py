@@ -1,6 +1,7 @@
 import json
 import random
 import re
+import unicodedata
 from pathlib import Path
 
 import pytest
@@ -184,6 +185,53 @@ def test_utf8_as_gbk_with_a_byte_left_over_is_repaired_up_to_it():
     )
 
 
+@pytest.mark.parametrize(
+    ("text", "written", "read"),
+    [
+        ("Un élément ne peut pas être présent avant un autre élément", "cp850", "latin-1"),
+        ("这台机器的开关在后面，请先打开电源再按启动键", "gbk", "cp950"),
+        ("Sind Sie sicher, dass Sie das Bild löschen möchten?", "utf-8", "mac_roman"),
+        ("Su dirección principal de correo electrónico", "utf-8", "cp437"),
+        ("ご注文の商品は来週の月曜日に発送いたします。", "euc_jp", "gb18030"),
+    ],
+)
+@pytest.mark.parametrize("form", ["NFC", "NFD"])
+def test_rarer_pairs_are_undone_however_accents_are_stored(text, written, read, form):
+    assert repair(unicodedata.normalize(form, misread(text, written, read))) == text
+
+
+@pytest.mark.parametrize("written", ["gbk", "utf-8"])
+def test_garbage_whose_case_was_changed_is_left(written):
+    garbled = misread(HANS, written, "cp1252").lower()
+    assert repair(garbled) == garbled
+    assert analyze(garbled).lost_ratio > 0.5
+
+
+def test_a_dropped_byte_does_not_swallow_the_space_after_it():
+    garbled = "He said “hello” and left, and it’s fine.".encode().decode("cp1252", "ignore")
+    assert repair(garbled) == "He said “hello\ufffd and left, and it’s fine."
+
+
+def test_a_known_cause_mends_a_short_title_and_spares_sound_words():
+    text = "오늘 서울의 날씨는 맑고 기온은 어제보다 조금 높겠습니다.\n뉴스"
+    assert repair(misread(text, "cp949", "gbk")) == text
+    assert repair("Mae'r tÅ· yn fawr. Dewis sgrÃ®n.\nBorder y ffrâm").endswith("sgrîn.\nBorder y ffrâm")
+
+
+@pytest.mark.parametrize(
+    ("text", "kind"),
+    [
+        ("".join(f"(cid:{ord(char) - 29})" for char in "The results of the study"), "nonsense"),
+        ("Nie uda?o si? otworzy? pliku, bo ?cie?ka jest b??dna. Prosz? spr?bowa? p??niej.", "question-marks"),
+        ("The results of the study".encode("utf-16-le").decode("latin-1"), "nonsense"),
+    ],
+)
+def test_garbling_that_is_all_ascii(text, kind):
+    verdict = analyze(text)
+    assert {span.kind for span in verdict.spans} == {kind}
+    assert verdict.lost_ratio == verdict.garbled_ratio > 0
+
+
 def test_lone_surrogate_is_marked():
     assert repair(f"{HANS}\ud83d{HANS}") == f"{HANS}\ufffd{HANS}"
 
@@ -225,6 +273,15 @@ CLEAN = {
     "scores and sizes": "½–½, ½–½\n77\xa0cm\xa0×\xa053\xa0cm",
     "typed marks": "??? what ??? who ??? where ??? when ???",
     "French names": "We toured the château, ate pâté and read about the âge d’or.",
+    "sets and ratios": "x∈A, y∈B, z∈C, w∈D\nA∩B, B∩C, A∪C, C∪D\nSunrise 06∶30, noon 12∶15, sunset 18∶45, dusk 19∶20",
+    "congruences": "a≡1 (mod 3), b≡2 (mod 5), c≡3 (mod 7), d≡4 (mod 9)",
+    "a price that is UTF-8 by accident": "It costs ≈£20 a month",
+    "a size that is UTF-8 by accident": "Tolerance Ø±0.05 mm",
+    "listed letters": "[a-zA-ZáéíóúñÁÉÍÓÚÑ]\nAllowed: a-z, äöüßÄÖÜ\nPolish has ąćęłńóśźż as well.",
+    "languages without a lane": "Navê bajêr ê ku berê hatiye nivîsandin li vê derê tê dîtin\nйўқ\nMIME_ТҮРІ",
+    "older Japanese": "本法ハ公布ノ日ヨリ之ヲ施行ス但シ第三条ノ規定ハ勅令ヲ以テ定ムル地域ニ之ヲ適用セス",
+    "foreign names in kana": "ナミュール、ジブラルタル、ネアムツ、ペルナンブコ、ムバレ、プラトー、ラヨーン、サランガニ",
+    "marks in programs": "colou?r, https?://a.b/c?d=e, x = a?b:c; go to page?id=3 or index?q and form?mode=a&b?c",
     "full width": "２００９．９．１４午前８時３０分 ＡＢＣ①②③",
 }
 

@@ -11,6 +11,7 @@ from benchmarks.accuracy.charsets import encode, new_characters
 from benchmarks.accuracy.corpus import Corpus
 from benchmarks.accuracy.languages import CJK_PAIRS, SINGLE_BYTE_PAIRS, in_utf8
 from benchmarks.accuracy.suites import prose
+from hanenc_core.encodings import decode_as
 
 # Python's codecs. The builder makes garbage with the first group only. The registry lists the second too, so that
 # repair can undo them. The third is unknown to both.
@@ -84,6 +85,7 @@ def _misread(readers: Sequence[str], corpus: Corpus, random: Random) -> Iterator
     for language, encoding in _PAIRS:
         for text in corpus.lines(language, encoding, 120, random):
             data, read = encode(text, encoding) or b"", random.choice(readers)
+            text = decode_as(data, encoding)  # some code pages spell a letter in their own way
             reading = data.decode(read, "replace").replace("\ufffd", random.choice(("", "?")))
             if new_characters(reading, text) >= _LEAST_WRONG:
                 case = Case(reading.encode(), language, "UTF-8", original=text, kind=f"as {read}")

@@ -132,9 +132,10 @@ class Ranking:
             sifted: cython.int = NEVER
             for encoding in range(ENCODING_COUNT):
                 if encoding != UTF8 and encoding != BINARY and scores[encoding].count > 0:
-                    sifted = min(
-                        sifted, max(scores[encoding].costs[BY_FREQUENCY] + NAT * scores[encoding].count, cheapest)
-                    )
+                    alone: cython.int = scores[encoding].costs[BY_FREQUENCY] + NAT * scores[encoding].count
+                    # Bytes are sifted in pairs, however many characters those are.
+                    alone -= NAT * (window.evidence.high_bytes // 2) * (encoding >= FIRST_SINGLE_BYTE)
+                    sifted = min(sifted, max(alone, cheapest))
             sifted += self.model.affinity[UTF8 * LANES + GARBLED_LANE]
             costs[UTF8] = min(costs[UTF8], sifted - self.model.utf8_accident * window.evidence.high_bytes)
             cheapest = min(cheapest, costs[UTF8])

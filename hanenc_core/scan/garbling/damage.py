@@ -14,8 +14,16 @@ from hanenc_core.scan.garbling.findings import Findings
 from hanenc_core.scan.garbling.holes import Cluster, next_cluster
 from hanenc_core.scan.garbling.matches import Line, Match, line_from, no_match
 from hanenc_core.scan.garbling.naming import Namer
-from hanenc_core.scan.garbling.noticing import DAMAGED, SOUND, Noticer, Stretch, is_filler, next_stretch
-from hanenc_core.scan.garbling.recoding import ENCODED, NO_CHANNEL, reader_of, restore, writer_of
+from hanenc_core.scan.garbling.noticing import (
+    DAMAGED,
+    SOUND,
+    Noticer,
+    Stretch,
+    is_filler,
+    mixes_languages,
+    next_stretch,
+)
+from hanenc_core.scan.garbling.recoding import ENCODED, NO_CHANNEL, is_bytewise, reader_of, restore, writer_of
 from hanenc_core.scan.garbling.stories import Stories, compare_stories, is_hole
 from hanenc_core.scan.hand_set import (
     BYTES_PER_NAMING,
@@ -23,6 +31,7 @@ from hanenc_core.scan.hand_set import (
     KNOWN_CAUSE,
     PARTICLE,
     SAMPLE,
+    SHORT_LINE,
     SURE,
     WEAK_SIGN,
     WORTH_NAMING,
@@ -105,7 +114,7 @@ class DamageFinder:
         """`level` is what `suspect` gave. Returns how many characters are done with; the rest must come again."""
         text: Text = passage.text
         done: cython.int = text.count
-        if level == SOUND and not self.carries_on:
+        if level == SOUND and not self.carries_on and not (self.namer.cause_count and is_short(text)):
             self.accept(cython.address(passage), text.chars, text.count)
         else:
             self.carries_on, done = False, 0
@@ -126,17 +135,18 @@ class DamageFinder:
         text: Text = passage.text
         compare_stories(self.model, text.chars, text.count, self.noticer.lane, cython.address(stories))
         line: Line = line_from(text, cython.address(stories), 0, is_cut)
-        sure: cython.int = 2 * SURE if passage.place == SCRIPTED else SURE  # scripts hold tables of odd characters
         at: cython.int = 0
         while True:
             stretch: Stretch = next_stretch(line.stories, at, text.count, 0 if self.namer.cause_count else WORTH_NAMING)
             if stretch.first == text.count:
                 break
             at = stretch.last
+            if mixes_languages(self.model, text.chars, stretch):
+                stretch.evidence = max(stretch.evidence, WORTH_RANKING)
             if is_slight(text, stretch, self.namer.cause_count > 0):
                 continue
             found: Match = self.name(cython.address(line), stretch, passage.block.base)
-            if found.is_safe and found.surplus > sure - SURE and not self.may_be_table(passage, found.channel):
+            if self.is_believed(passage, found):
                 self.find_holes(passage, line.done, found.first)
                 self.report_misreading(passage, found)
                 at, line = found.last, line_from(text, line.stories, found.last, is_cut)
@@ -157,16 +167,28 @@ class DamageFinder:
                     self.find_holes(passage, line.done, stretch.first)
                     self.report_nonsense(passage, stretch)
                     line = line_from(text, line.stories, stretch.last, is_cut)
+        if not line.done and self.namer.cause_count and is_short(text):
+            # A title may be too short to look odd, and still gain by a cause that the document has had.
+            found = self.namer.by_known_causes(cython.address(line), Stretch(line.first_high, line.last_high + 1, 0))
+            if self.is_believed(passage, found):
+                self.find_holes(passage, 0, found.first)
+                self.report_misreading(passage, found)
+                line.done = found.last
         if not line.done:
             self.noticer.follow_language(stories.lane)
         self.find_holes(passage, line.done, text.count)
         return text.count
 
     @native
-    def may_be_table(self, passage: cython.pointer[Passage], channel: cython.int) -> cython.bint:
-        """A script's table of one double-byte encoding is a table of any other too."""
-        is_legacy: cython.bint = writer_of(channel) != UTF8 and scheme_of[reader_of(channel)] == DOUBLE_BYTE_SCHEME
-        return passage.place == SCRIPTED and is_legacy and not self.namer.knows(channel)
+    def is_believed(self, passage: cython.pointer[Passage], found: Match) -> cython.bint:
+        if not found.is_safe:
+            return False
+        is_new: cython.bint = not self.namer.knows(found.channel)
+        if passage.place != SCRIPTED:
+            return found.surplus > (self.findings.doubt() if is_new and not is_bytewise(found.channel) else 0)
+        # Scripts hold tables of odd characters, and a table of one double-byte encoding is one of any other too.
+        is_paired: cython.bint = scheme_of[reader_of(found.channel)] == DOUBLE_BYTE_SCHEME
+        return found.surplus > SURE and not (is_new and is_paired and writer_of(found.channel) != UTF8)
 
     @native
     def name(self, line: cython.pointer[Line], stretch: Stretch, offset: cython.Py_ssize_t) -> Match:
@@ -211,7 +233,7 @@ class DamageFinder:
     @native
     def report_nonsense(self, passage: cython.pointer[Passage], stretch: Stretch) -> cython.void:
         chars: cython.p_const_uint = passage.text.chars
-        while stretch.last - stretch.first > 1 and chars[stretch.last - 1] < 0x80:
+        while stretch.last - stretch.first > 1 and 0 < chars[stretch.last - 1] < 0x80:
             stretch.last -= 1
         found: Finding = finding_in(passage, NONSENSE, stretch.first, stretch.last)
         size: cython.int = passage.text.starts[stretch.last] - passage.text.starts[stretch.first]
@@ -310,8 +332,19 @@ def finding_in(passage: cython.pointer[Passage], kind: cython.int, first: cython
 
 
 @native
+def is_short(text: Text) -> cython.bint:
+    high: cython.int = 0
+    at: cython.int
+    for at in range(text.count):
+        high += text.chars[at] >= 0x80
+    return 0 < high <= SHORT_LINE
+
+
+@native
 def is_slight(text: Text, stretch: Stretch, is_wary: cython.bint) -> cython.bint:
     """Whether it is no more than the rare characters that any CJK text has."""
+    if text.chars[stretch.first] < 0x2E80 and stretch.first and is_letter(min(text.chars[stretch.first - 1], 0x80)):
+        return False
     at: cython.int
     for at in range(stretch.first, stretch.last):
         if 0x80 <= text.chars[at] < 0x2000 or is_letter(min(text.chars[at], 0x80)) or is_hole(text.chars[at]):
@@ -325,6 +358,8 @@ def is_spelling(text: Text, stretch: Stretch) -> cython.bint:
     at: cython.int
     for at in range(stretch.first, stretch.last):
         point: cython.uint = text.chars[at]
+        if at > 1 and not point and not text.chars[at - 2] and text.chars[at - 1]:
+            return False  # UTF-16
         if point < 0x80 or 0x2018 <= point <= 0x201E:
             continue
         before: cython.uint = text.chars[at - 1] if at else 0

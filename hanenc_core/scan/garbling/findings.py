@@ -3,18 +3,18 @@
 import cython
 from cython.cimports.libc.math import log
 
-from hanenc_core.scan.bytes.ascii import is_digit, is_letter
 from hanenc_core.scan.bytes.schemes import FAMILIES, family_of
-from hanenc_core.scan.hand_set import FADING, KNOWN_CAUSE, LEAST_LOST_TAILS, LEAST_QUESTION_MARKS, SURE
-from hanenc_core.scan.layout import NAT, QUESTION_MARKS, UTF8
+from hanenc_core.scan.garbling.ascii_marks import AsciiMarks
+from hanenc_core.scan.hand_set import FADING, KNOWN_CAUSE, LEAST_LOST_TAILS, SURE
+from hanenc_core.scan.layout import NAT
 from hanenc_core.scan.native import native, native_class
-from hanenc_core.scan.spans import Block, Finding, SpanList, located
+from hanenc_core.scan.spans import Finding, SpanList
 
 
 @native_class
 class Findings:
     damage: SpanList
-    question_marks: SpanList
+    ascii_marks: AsciiMarks
     lost_tails: SpanList
     weak_signs: SpanList
 
@@ -22,8 +22,6 @@ class Findings:
     # A misreading can make text six times as long. The damaged share counts it without the bytes that it added.
     added_bytes = cython.declare(cython.longlong[FAMILIES])
     lost_bytes = cython.declare(cython.longlong[FAMILIES])
-    question_bytes: cython.Py_ssize_t
-    question_lengths: cython.uint  # a bit for each length that a run of them has had
     sound_chars: cython.Py_ssize_t
     weak_evidence: cython.int
     weak_bytes: cython.Py_ssize_t
@@ -35,7 +33,8 @@ class Findings:
     @cython.cfunc
     def begin(self, keeps_all: cython.bint) -> None:
         self.damage = SpanList.__new__(SpanList)
-        self.question_marks = SpanList.__new__(SpanList)
+        self.ascii_marks = AsciiMarks.__new__(AsciiMarks)
+        self.ascii_marks.begin()
         self.lost_tails = SpanList.__new__(SpanList)
         self.weak_signs = SpanList.__new__(SpanList)
         self.damage.begin(keeps_all)
@@ -90,23 +89,6 @@ class Findings:
         return cython.cast(cython.int, log(1 + self.sound_chars / 16.0) * NAT)
 
     @native
-    def note_question_marks(self, block: Block, start: cython.int) -> cython.void:
-        """Marks that people type follow a word. Those that replaced text stand where words should."""
-        data: cython.p_const_uchar = block.data
-        end: cython.int = start
-        while end < block.size and data[end] == ord("?"):
-            end += 1
-        before: cython.uchar = data[start - 1] if start else ord(" ")
-        follows_other_script: cython.bint = before >= 0x80 or (start > 1 and data[start - 2] >= 0x80)
-        ends_word: cython.bint = (is_letter(before) or before in b"!)\"'") and not (
-            end < block.size and (is_letter(data[end]) or is_digit(data[end]))
-        )
-        if end - start >= 3 and not follows_other_script and not ends_word:
-            self.question_bytes += end - start
-            self.question_lengths |= 1 << min(end - start, 2 * LEAST_QUESTION_MARKS)
-            self.question_marks.append(located(block, QUESTION_MARKS, start, end, UTF8))
-
-    @native
     def add_lost_tail(self, found: Finding) -> cython.void:
         self.lost_tail_count += 1
         self.lost_tails.append(found)
@@ -116,18 +98,11 @@ class Findings:
         self.typed_tail_count += 1
 
     @native
-    def has_question_marks(self) -> cython.bint:
-        """Words differ in length, where typed marks and those of a syntax don't."""
-        lengths: cython.uint = self.question_lengths
-        is_varied: cython.bint = lengths & lengths - 1 or lengths >> 2 * LEAST_QUESTION_MARKS
-        return self.question_bytes >= LEAST_QUESTION_MARKS and is_varied
-
-    @native
     def has_lost_tails(self) -> cython.bint:
         return self.lost_tail_count >= LEAST_LOST_TAILS + 3 * self.typed_tail_count
 
     @native
     def bytes_in_doubt(self) -> cython.Py_ssize_t:
         """The damage that counts only because the document has enough of it. None of it can be undone."""
-        marks: cython.Py_ssize_t = self.has_question_marks() * self.question_bytes
+        marks: cython.Py_ssize_t = self.ascii_marks.are_damage() * self.ascii_marks.marked_bytes
         return marks + self.has_lost_tails() * 2 * self.lost_tail_count + self.are_signs_sure * self.weak_bytes

@@ -9,78 +9,67 @@ from typing import Any, Final
 
 import cython
 
+from hanenc_core.registry import ENCODINGS
 from hanenc_core.scan.bytes.decoding import Text, count_char, part_of
 from hanenc_core.scan.bytes.schemes import is_wide, scheme_of
-from hanenc_core.scan.encoding.cheap_tests import Scores, fingerprint_of
+from hanenc_core.scan.encoding.cheap_tests import Scores
 from hanenc_core.scan.encoding.ranking import Ranking
-from hanenc_core.scan.garbling.matches import (
-    Line,
-    Match,
-    cost_of_undone,
-    edge_cost,
-    has_text,
-    is_amid_garbage,
-    is_scar,
-    is_scrap,
-    no_match,
-    without_last_ascii,
-)
-from hanenc_core.scan.garbling.noticing import Stretch, next_stretch
+from hanenc_core.scan.garbling.matches import Line, Match, is_one_byte, no_match
+from hanenc_core.scan.garbling.noticing import Stretch
 from hanenc_core.scan.garbling.recoding import (
-    ENCODED,
     NO_CHANNEL,
+    NO_CHARACTER,
     STRIPPED_BACKSLASH,
     Encoded,
-    Undone,
+    as_read,
     can_encode,
     channel_of,
     encode_back,
-    is_shift,
     reader_of,
-    undo_channel,
     writer_of,
 )
-from hanenc_core.scan.garbling.stories import Stories, compare_stories, sound_costs
+from hanenc_core.scan.garbling.safety import (
+    Census,
+    census_of,
+    has_commoner_twin,
+    is_accident,
+    is_faithful,
+    is_in_one_case,
+)
+from hanenc_core.scan.garbling.trial import Trial, end_of_change, run_trial, start_of_change
 from hanenc_core.scan.hand_set import (
     ANY_HIGH_BYTE,
     CAUSE,
     CLEARLY,
     CONTEXT,
     CONVINCING,
-    EDGE_IN_RUN,
-    FLUENT,
+    DOS_WRITER,
     HIGH_IN_SAMPLE,
     HOPELESS,
     KNOWN_CAUSE,
     LEGACY_WRITER,
-    LOST_CHARACTER,
     RARE_READER,
-    READER_ONLY,
     SAMPLE,
     SURE,
-    WEAK,
     WORTH_RANKING,
 )
 from hanenc_core.scan.layout import (
     BAD,
+    BIG5,
     BINARY,
-    CUT,
+    CP950,
     DOUBLE_BYTE_SCHEME,
     ENCODING_COUNT,
-    ENGLISH_LANE,
     FIRST_SINGLE_BYTE,
-    GAP,
     HZ,
     ISO8859_1,
+    NAT,
     NEVER,
     PASSAGE,
     REPLACEMENT,
     SEVEN_BIT_SCHEME,
-    SHIFT_JIS,
-    TEXT,
     UTF8,
     UTF32_SCHEME,
-    WEB_LANE,
     WINDOWS_1252,
 )
 from hanenc_core.scan.model.tables import Model
@@ -88,15 +77,21 @@ from hanenc_core.scan.native import native, native_class
 
 MOST_CAUSES: Final = 4
 
+# No document is taken to be in these, but consoles write them, and other programs then misread that.
+is_dos_page = cython.declare(cython.uchar[ENCODING_COUNT])
+prior_as_reader = cython.declare(cython.sint[ENCODING_COUNT])
+for _number, _row in enumerate(ENCODINGS):
+    prior_as_reader[_number] = round(_row.reader_prior * NAT)
+    is_dos_page[_number] = _row.prior is None and bool(_row.languages)
+
 # The best match so far, the gain of the best that restores another text, and where the sample ends.
 Contest: Any = cython.struct(best=Match, second=cython.int, end=cython.int)
 
 
 @native
 @cython.inline
-def is_one_byte(point: cython.uint) -> cython.bint:
-    """Whether a reader may have made it of one byte of a longer character."""
-    return ord("?") < point < 0x2E80 or 0xF8F0 <= point < 0xF900 or 0xFF61 <= point < 0xFFA0
+def are_kindred(read: cython.int, other: cython.int) -> cython.bint:
+    return min(read, other) >= FIRST_SINGLE_BYTE or (read == CP950 and other == BIG5)
 
 
 @native
@@ -131,6 +126,7 @@ class Namer:
     ranking: Ranking
     causes = cython.declare(cython.sint[MOST_CAUSES])  # the channels that the document is sure to have been through
     cause_count: cython.int
+    is_case_lost: cython.bint  # a step after the misreading changed the case of its letters
 
     @cython.cfunc
     def begin(self, model: Model, ranking: Ranking) -> None:
@@ -182,12 +178,9 @@ class Namer:
         for read in readers[: 0 if is_settled or stretch.evidence < WORTH_RANKING else count]:
             if contest.best.is_safe and contest.best.surplus > HOPELESS and writer_of(contest.best.channel) != UTF8:
                 # Fluent text is no accident either. Only a kindred reader may still do better.
-                if min(read, reader_of(contest.best.channel)) >= FIRST_SINGLE_BYTE and read != writer_of(
-                    contest.best.channel
-                ):
-                    self.enter(
-                        cython.address(contest), channel_of(writer_of(contest.best.channel), read, 1), line, stretch
-                    )
+                written: cython.int = writer_of(contest.best.channel)
+                if are_kindred(read, reader_of(contest.best.channel)) and read != written:
+                    self.enter(cython.address(contest), channel_of(written, read, 1), line, stretch)
                 continue
             for at in range(self.list_writers(read, sample, channels)):
                 self.enter(cython.address(contest), channels[at], line, stretch)
@@ -255,7 +248,9 @@ class Namer:
         wide: cython.int = 0
         at: cython.int
         for at in range(sample.count):
-            point: cython.uint = sample.chars[at]
+            point: cython.uint = as_read(self.model, read, sample, at)
+            if point == NO_CHARACTER:
+                continue
             high += point >= 0x80 and point != REPLACEMENT
             bad += point == BAD
             wide += point >= 0x2000
@@ -277,6 +272,8 @@ class Namer:
         for written in range(ENCODING_COUNT):
             if written == read or written == UTF8 or written == BINARY or written == HZ:
                 self.ranking.set_prior(written, NEVER)
+            elif written >= FIRST_SINGLE_BYTE:
+                self.ranking.set_prior(written, self.writer_prior(written))
         size: cython.int = min(encoded.size, PASSAGE)
         self.ranking.weigh(encoded.data, size, size, CONVINCING, scores)
         count: cython.int = 0
@@ -292,14 +289,19 @@ class Namer:
     @native
     @cython.inline
     def reader_prior(self, read: cython.int) -> cython.int:
-        return READER_ONLY if self.model.prior[read] == NEVER else min(self.model.prior[read], RARE_READER)
+        return prior_as_reader[read] if self.model.prior[read] == NEVER else min(self.model.prior[read], RARE_READER)
+
+    @native
+    @cython.inline
+    def writer_prior(self, written: cython.int) -> cython.int:
+        return DOS_WRITER if is_dos_page[written] else self.model.prior[written]
 
     @native
     def price_of(self, channel: cython.int) -> cython.int:
         """A document pays for a cause once."""
         if self.knows(channel):
             return KNOWN_CAUSE
-        price: cython.int = CAUSE + self.model.prior[writer_of(channel)] + self.reader_prior(reader_of(channel))
+        price: cython.int = CAUSE + self.writer_prior(writer_of(channel)) + self.reader_prior(reader_of(channel))
         if channel == channel_of(WINDOWS_1252, ISO8859_1, 1):
             return CAUSE  # it explains controls, which are damage in any case
         if writer_of(channel) == reader_of(channel):
@@ -312,115 +314,28 @@ class Namer:
     def try_channel(
         self, channel: cython.int, line: cython.pointer[Line], stretch: Stretch, reach: cython.int, limit: cython.int
     ) -> Match:
-        """Finds the range of greatest gain around the stretch in one pass, by keeping the cheapest start so far."""
-        encoded = cython.declare(Encoded)
-        undone = cython.declare(Undone)
-        costs = cython.declare(cython.short[ENCODED])
-        start: cython.int = max(stretch.first - reach, line.done)
-        while start > line.done and is_one_byte(line.text.chars[start - 1]):
-            start -= 1
+        trial = cython.declare(Trial)
+        tried: cython.pointer[Trial] = cython.address(trial)
         end: cython.int = min(stretch.last + reach, limit)
-        undo_channel(
-            self.model, channel, part_of(line.text, start, end), cython.address(encoded), cython.address(undone)
-        )
-        if not has_text(cython.address(undone), is_wide(reader_of(channel))):
+        if not run_trial(self.model, channel, line, max(stretch.first - reach, line.done), end, tried):
             return no_match()
-        sound_costs(self.model, undone.chars, undone.count, writer_of(channel), WEB_LANE, costs)
-        is_shifted: cython.bint = is_shift(channel)
-        is_open: cython.bint = end < line.text.count or line.is_cut
-        gain: cython.int = 0
-        summed: cython.int = start
-        floor: cython.int = NEVER
-        floor_at: cython.int = 0
-        best: cython.int = -NEVER // 2
-        first: cython.int = 0
-        last: cython.int = 0
-        at: cython.int
-        for at in range(undone.count + 1):
-            owner: cython.int = start + encoded.owners[undone.places[at]]
-            while summed < owner:
-                gain += LOST_CHARACTER // 2 if line.text.chars[summed] == REPLACEMENT else line.stories.sound[summed]
-                summed += 1
-            is_between: cython.bint = at == 0 or owner != start + encoded.owners[undone.places[at] - 1]
-            if is_between or is_shifted:
-                if gain - floor > best:
-                    is_free: cython.bint = is_open and owner + 3 >= end
-                    edge: cython.int = (
-                        0 if is_free else edge_cost(line, owner, 1, undone.chars[at] if at < undone.count else 0)
-                    )
-                    edge = edge // 4 if is_shifted else edge
-                    if gain - edge - floor > best:
-                        best, first, last = gain - edge - floor, floor_at, at
-                if gain < floor and at < undone.count:
-                    edge = edge_cost(line, owner - 1, -1, undone.chars[at - 1] if at else 0)
-                    edge = 0 if is_shifted and edge <= EDGE_IN_RUN else edge  # the fault is where it starts
-                    if gain + edge < floor:
-                        floor, floor_at = gain + edge, at
-            if at < undone.count:
-                gain -= cost_of_undone(channel, undone.chars[at], costs[at], line.stories.sound[owner])
-                floor = NEVER if undone.chars[at] == BAD or undone.chars[at] == CUT else floor
-        if last <= first or best <= 0:
+        census: Census = census_of(self.model, line, tried)
+        if is_accident(self.model, channel, census, self.knows(channel)):
             return no_match()
-        found: Match = Match(channel, start + encoded.owners[undone.places[first]], 0, 0, best, 0, 0, False)
-        kept: cython.int = without_last_ascii(cython.address(undone), first, last, is_wide(reader_of(channel)))
-        found.last = start + encoded.owners[undone.places[kept] - 1] + 1
-        whole: cython.int = 0
-        scraps: cython.int = 0
-        changed: cython.int = 0
-        changed_cost: cython.int = 0
-        for at in range(first, last):
-            found.fingerprint += fingerprint_of(undone.chars[at]) if undone.chars[at] != GAP else 0
-            if (
-                undone.chars[at] != GAP
-                and undone.chars[at] != line.text.chars[start + encoded.owners[undone.places[at]]]
-            ):
-                changed += 0x3040 < undone.chars[at] < 0xD800
-                changed_cost += costs[at]
-            found.gaps += undone.chars[at] == GAP
-            whole += undone.chars[at] >= 0x80 and undone.chars[at] != GAP
-            scraps += (
-                undone.chars[at] == GAP
-                and undone.places[at + 1] - undone.places[at] == 1
-                and is_scrap(encoded.data + undone.places[at])
-            )
-        if scraps > whole + 1 and reader_of(channel) >= FIRST_SINGLE_BYTE:
-            return no_match()  # any high bytes have that much of UTF-8's shape
+        first: cython.int = start_of_change(tried)
+        last: cython.int = end_of_change(tried)
+        found: Match = Match(channel, first, last, 0, trial.gain, census.fingerprint, census.gaps, False)
         found = self.weighed(found, line, Stretch(stretch.first, min(stretch.last, end), 0))
-        if writer_of(channel) == reader_of(channel) and (changed < 3 or changed_cost > changed * FLUENT):
-            return no_match()  # any rare character is cheaper as a gap, so it takes a few words of prose
-        is_bytewise: cython.bint = writer_of(channel) == UTF8 and reader_of(channel) >= FIRST_SINGLE_BYTE
-        is_paired: cython.bint = scheme_of[writer_of(channel)] == DOUBLE_BYTE_SCHEME
-        lost_below: cython.int = self.model.loses_bytes[reader_of(channel)]
-        may_lose: cython.bint = is_paired and lost_below > (0 if writer_of(channel) == SHIFT_JIS else 0xA0)
-        # A byte that vanished without a mark puts its neighbours out of step, and they come back as other text.
-        for at in range(0 if is_shifted or is_bytewise or not found.is_safe else undone.count - is_open):
-            owner = start + encoded.owners[undone.places[at]]
-            is_broken: cython.bint = undone.chars[at] == BAD or undone.chars[at] == CUT
-            found.is_safe &= not (is_broken and is_amid_garbage(line, owner, stretch, at < first))
-            found.is_safe &= not (may_lose and first <= at <= last and is_scar(cython.address(undone), costs, at))
-        if found.is_safe and writer_of(channel) != UTF8:
-            found.is_safe = self.is_sound(
-                undone.chars + first, min(last - first, TEXT), SURE if is_paired and not may_lose else WEAK
-            )
+        if found.is_safe and is_in_one_case(self.model, tried):
+            self.is_case_lost |= found.surplus > SURE and has_commoner_twin(self.model, tried)
+            found.is_safe = not self.is_case_lost
+        found.is_safe = found.is_safe and is_faithful(self.model, line, stretch, tried, census)
         return found
-
-    @native
-    def is_sound(self, text: cython.p_const_uint, count: cython.int, most: cython.int) -> cython.bint:
-        stories = cython.declare(Stories)
-        compare_stories(self.model, text, count, ENGLISH_LANE, cython.address(stories))
-        odds: cython.int = 0
-        at: cython.int
-        for at in range(count):
-            odds += stories.odds[at]
-        return odds < CLEARLY and not next_stretch(cython.address(stories), 0, count, most).evidence
 
     @native
     def weighed(self, found: Match, line: cython.pointer[Line], stretch: Stretch) -> Match:
         chars: cython.p_const_uint = line.text.chars
         written: cython.int = writer_of(found.channel)
-        # ASCII at the start is the same either way.
-        while found.first < found.last and chars[found.first] < 0x80 and not is_wide(reader_of(found.channel)):
-            found.first += 1
         high: cython.int = 0
         fresh: cython.int = 0
         as_garbage: cython.int = 0

@@ -14,7 +14,17 @@ from hanenc_core.scan.hand_set import (
     WORTH_NAMING,
     WORTH_RANKING,
 )
-from hanenc_core.scan.layout import CJK_LANES, CLASSES, COLUMNS, ENGLISH_LANE, LETTER, MARK, NEVER, WEB_LANE
+from hanenc_core.scan.layout import (
+    CJK_LANES,
+    CLASSES,
+    COLUMNS,
+    ENGLISH_LANE,
+    LETTER,
+    MARK,
+    NEVER,
+    NOT_JAPANESE,
+    WEB_LANE,
+)
 from hanenc_core.scan.model.scoring import letter_row
 from hanenc_core.scan.model.tables import Model, slot_of
 from hanenc_core.scan.native import native, native_class
@@ -60,6 +70,18 @@ def chain_credit(model: Model, before: cython.uint, slot: cython.uint) -> cython
 
 
 @native
+def mixes_languages(model: Model, text: cython.p_const_uint, stretch: Stretch) -> cython.bint:
+    """Whether it has both hiragana and a Han character that Japanese lacks. Rare characters don't explain that."""
+    has_hiragana: cython.bint = False
+    has_foreign_han: cython.bint = False
+    at: cython.int
+    for at in range(stretch.first, stretch.last):
+        has_hiragana |= 0x3041 <= text[at] <= 0x3096
+        has_foreign_han |= model.odd_class[slot_of(text[at])] == NOT_JAPANESE
+    return has_hiragana and has_foreign_han
+
+
+@native
 @cython.inline
 def is_half_width(slot: cython.uint) -> cython.bint:
     return cython.cast(cython.uint, slot - 0xFF66) < 0xFFA0 - 0xFF66
@@ -94,14 +116,18 @@ class Noticer:
         """Where oddities first add up to an alarm; `count` if nowhere."""
         oddity: cython.p_const_schar = self.model.oddity
         steps: cython.p_const_uchar = self.model.odd_steps
-        classes: cython.p_const_uchar = self.model.char_class
+        classes: cython.p_const_uchar = self.model.odd_class
         alarm: cython.int = self.alarm
         weight: cython.int = 1 + (self.lane >= COLUMNS)  # CJK text mixes scripts far more than other text does
         running: cython.int = 0
         before: cython.uint = slot_of(text[at - 1]) if at else ord(" ")
+        han: cython.uint = classes[0x5B57]
+        last_class: cython.uint = classes[before]
         while at < count:
             slot: cython.uint = slot_of(text[at])
-            running += oddity[slot] + steps[classes[before] * CLASSES + classes[slot]] * weight
+            running += oddity[slot] + steps[last_class * CLASSES + classes[slot]] * weight
+            # One character that Japanese lacks makes its whole run of Han such.
+            last_class = last_class if (last_class == NOT_JAPANESE) & (classes[slot] == han) else classes[slot]
             if cython.cast(cython.uint, (before | slot) - 0x80) < 0x2000 - 0x80 or is_half_width(slot):
                 running += self.oddity_of_letters(before, slot)
             if with_chains:
@@ -138,14 +164,17 @@ class Noticer:
             for at in range(start, end):
                 if is_hole(text[at]):
                     return DAMAGED
+                if at > start and is_filler(text, at) and text[at - 1] == text[at]:
+                    level = ODD
             if is_cjk and self.next_alarm(text, start, end, True) == end:
                 done = alarm + 1
                 continue
-            least: cython.int = (WORTH_RANKING if is_cjk else WORTH_NAMING) * self.alarm // SUSPICIOUS
+            may_be_rare: cython.bint = is_cjk and not mixes_languages(self.model, text, Stretch(start, end, 0))
+            least: cython.int = (WORTH_RANKING if may_be_rare else WORTH_NAMING) * self.alarm // SUSPICIOUS
             compare_stories(self.model, text + start, end - start, self.lane, cython.address(stories))
             if next_stretch(cython.address(stories), 0, end - start, SURE).evidence:
                 return DAMAGED
-            if next_stretch(cython.address(stories), 0, end - start, least).evidence or is_filler(text, alarm):
+            if next_stretch(cython.address(stories), 0, end - start, least).evidence:
                 level = ODD
             else:
                 self.follow_language(stories.lane)

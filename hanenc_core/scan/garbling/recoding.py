@@ -11,8 +11,8 @@ from hanenc_core.scan.bytes.ascii import is_letter
 from hanenc_core.scan.bytes.characters import paired_char, write_utf8
 from hanenc_core.scan.bytes.decoding import Text, decode_run
 from hanenc_core.scan.bytes.schemes import is_wide
-from hanenc_core.scan.garbling.stories import sound_costs
-from hanenc_core.scan.hand_set import CLEARLY, VERSE
+from hanenc_core.scan.garbling.stories import composed_with_next, is_accent, sound_costs
+from hanenc_core.scan.hand_set import VERSE
 from hanenc_core.scan.layout import (
     ASTRAL_HAN,
     BAD,
@@ -21,7 +21,6 @@ from hanenc_core.scan.layout import (
     GAP,
     GB18030,
     ISO8859_1,
-    NEVER,
     REPLACEMENT,
     SURROGATE,
     TEXT,
@@ -38,6 +37,7 @@ ENCODED: Final = 3 * TEXT
 NEIGHBOURS: Final = 8
 STRIPPED_BACKSLASH: Final = 2  # as `lost_width`, where the writer is the reader: the lost bytes were all 5C
 APOSTROPHE: Final = 0x2019
+NO_CHARACTER: Final = 0x110000
 EURO: Final = 0x20AC
 
 # Stand-ins among the bytes. The first is a valid lead and trail in every double-byte encoding, so it keeps the step.
@@ -79,10 +79,29 @@ def is_shift(channel: cython.int) -> cython.bint:
 
 @native
 @cython.inline
+def is_bytewise(channel: cython.int) -> cython.bint:
+    """Whether it is UTF-8, read a byte at a time."""
+    return writer_of(channel) == UTF8 and reader_of(channel) >= FIRST_SINGLE_BYTE
+
+
+@native
+@cython.inline
 def can_encode(model: Model, read: cython.int, point: cython.uint) -> cython.bint:
     if point < 0x80 or point == REPLACEMENT or point == BAD or is_wide(read):
         return True
     return point < 0x800 if read == UTF8 else model.codes.get(read << 24 | point) != 0
+
+
+@native
+@cython.inline
+def as_read(model: Model, read: cython.int, text: Text, at: cython.int) -> cython.uint:
+    """The character that the reader gave, which NFD may since have split. Its accent is then NO_CHARACTER."""
+    point: cython.uint = text.chars[at]
+    if is_accent(point):
+        is_split: cython.bint = at > 0 and not can_encode(model, read, point)
+        return NO_CHARACTER if is_split and composed_with_next(model, text.chars, at - 1, text.count) else point
+    composed: cython.uint = composed_with_next(model, text.chars, at, text.count)
+    return composed if composed and not can_encode(model, read, text.chars[at + 1]) else point
 
 
 @native
@@ -94,8 +113,10 @@ def encode_back(model: Model, channel: cython.int, text: Text, encoded: cython.p
     at: cython.int
     place: cython.int
     for at in range(text.count):
-        point: cython.uint = text.chars[at]
+        point: cython.uint = as_read(model, read, text, at)
         start: cython.int = size
+        if point == NO_CHARACTER:
+            continue
         if is_shifted and point >= 0x80 and (at == 0 or text.chars[at - 1] < 0x80):
             out[size] = LOST_BYTE
             size += 1
@@ -159,7 +180,10 @@ def lost_backslash(model: Model, read: cython.int, text: Text, at: cython.int) -
     least: cython.int = VERSE
     place: cython.int = end - 1
     while place >= max(end - NEIGHBOURS // 2, 0) and text.chars[place] >= 0x80:
-        lead: cython.uint = model.codes.get(read << 24 | text.chars[place]) >> 8
+        code: cython.uint = model.codes.get(read << 24 | text.chars[place])
+        if not code & 0x80:
+            break  # out of step, a character ends with the next one's lead
+        lead: cython.uint = code >> 8
         rarity: cython.int = model.rarity[slot_of(paired_char(model, read, lead, ord("\\")))]
         if lead and rarity < least:
             best, least = place, rarity
@@ -193,10 +217,9 @@ def undo_channel(
 ) -> cython.void:
     """A character that lost a byte becomes a GAP, and one that the channel can't have made becomes BAD."""
     written: cython.int = writer_of(channel)
-    is_bytewise: cython.bint = written == UTF8 and reader_of(channel) >= FIRST_SINGLE_BYTE
     encode_back(model, channel, text, encoded)
-    is_latin1: cython.bint = is_bytewise and (reader_of(channel) == WINDOWS_1252 or reader_of(channel) == ISO8859_1)
-    may_drop: cython.bint = is_latin1 or (is_bytewise and model.loses_bytes[reader_of(channel)] != 0)
+    is_latin1: cython.bint = written == UTF8 and (reader_of(channel) == WINDOWS_1252 or reader_of(channel) == ISO8859_1)
+    may_drop: cython.bint = is_latin1 or (is_bytewise(channel) and model.loses_bytes[reader_of(channel)] != 0)
     if is_latin1:
         restore_spaces(model, encoded)
     mode: cython.uchar = 0
@@ -247,7 +270,8 @@ def is_contraction(data: cython.p_const_uchar) -> cython.bint:
     if not is_letter(data[-1]) or not is_letter(data[1]):
         return False
     if not is_letter(data[2]):
-        return data[1] in b"dmst" and data[2] < 0x80
+        fits: cython.bint = data[1] in b"ds" or data[-1] << 8 | data[1] in (0x6E74, 0x496D)  # n't I'm
+        return fits and data[2] < 0x80
     return not is_letter(data[3]) and data[1] << 8 | data[2] in (0x6C6C, 0x7265, 0x7665)  # ll re ve
 
 
@@ -277,37 +301,66 @@ def is_lost(channel: cython.int, text: Text, encoded: cython.pointer[Encoded], p
 
 @native
 def restore_spaces(model: Model, encoded: cython.pointer[Encoded]) -> cython.void:
-    """Latin-1 reads the bytes A0 and 85 as white space, which programs tidy."""
+    """Latin-1 reads the bytes A0 and 85 as white space, which programs tidy.
+
+    But a space may also be the text's own, after a character that lost a byte. The commoner character decides.
+    """
     data: cython.p_uchar = encoded.data
-    turn: cython.int
+    may_drop: cython.bint = True
     at: cython.int
-    for at in range(encoded.size - 2):
-        if data[at] >> 4 == 0xE and max(data[at + 1], data[at + 2]) >= 0xC2:
-            return  # bytes were dropped here, so a space is as likely to follow another gap
+    for at in range(encoded.size):
+        if data[at] == 0xA0 or (at + 1 < encoded.size and 0xC2 <= data[at] <= 0xEF and lacks_a_byte(data + at)):
+            return  # spaces were left alone, or bytes were surely dropped
+        may_drop &= not is_undefined_in_1252(data[at])
     for at in range(encoded.size - 1):
         width: cython.int = 2 if 0xC2 <= data[at] < 0xDA else 3 if data[at] >> 4 == 0xE else 0
         if not width or at + width > encoded.size:
             continue
-        space: cython.int = at + 1 if data[at + 1] == ord(" ") else at + width - 1
-        other: cython.int = 2 * at + width - space
-        if data[space] == ord(" ") and (other == space or data[other] & 0xC0 == 0x80):
-            best: cython.uchar = 0xA0
-            least: cython.int = NEVER
-            for turn in range(7):
-                byte: cython.uchar = cython.cast(cython.p_const_uchar, b"\xa0\x85\x81\x8d\x8f\x90\x9d")[turn]
-                data[space] = byte
-                cost: cython.int = model.rarity[slot_of(utf8_point(data + at, width))] + (turn > 1) * CLEARLY
-                if cost < least:
-                    best, least = byte, cost
-            # The others are those that windows-1252 lacks. Then the space is the text's own, and a byte is lost.
-            data[space] = best if best == 0xA0 or best == 0x85 else ord(" ")
+        space: cython.int = 1 if data[at + 1] == ord(" ") else width - 1
+        if data[at + space] == ord(" ") and (width == 2 or data[at + 3 - space] & 0xC0 == 0x80):
+            is_initial: cython.bint = data[at] <= 0xC5 and (at == 0 or data[at - 1] == ord(" "))  # seldom a word alone
+            data[at + space] = byte_behind_space(model, data + at, width, space, may_drop and not is_initial)
 
 
 @native
 @cython.inline
-def utf8_point(data: cython.p_const_uchar, width: cython.int) -> cython.uint:
-    point: cython.uint = (data[0] & 0x7F >> width) << 6 | data[1] & 0x3F
-    return point << 6 | data[2] & 0x3F if width == 3 else point
+def lacks_a_byte(lead: cython.p_const_uchar) -> cython.bint:
+    """Whether the next character of UTF-8 starts too soon after this one."""
+    return lead[1] >= 0xC2 or (lead[0] >= 0xE0 and lead[2] >= 0xC2)
+
+
+@native
+@cython.inline
+def is_undefined_in_1252(byte: cython.uchar) -> cython.bint:
+    return byte in (0x81, 0x8D, 0x8F, 0x90, 0x9D)
+
+
+@native
+def byte_behind_space(
+    model: Model, data: cython.p_const_uchar, width: cython.int, space: cython.int, may_drop: cython.bint
+) -> cython.uchar:
+    """`data` starts a character of UTF-8, which has a space for its byte number `space`."""
+    kept: cython.uchar = data[3 - space] if width == 3 else 0
+    as_a0: cython.int = rarity_with(model, data[0], kept, 0xA0, space)
+    as_85: cython.int = rarity_with(model, data[0], kept, 0x85, space)
+    lost: cython.int
+    for lost in range(0x80, 0xA0 if may_drop and space == width - 1 else 0):
+        if is_undefined_in_1252(lost):
+            rarity: cython.int = rarity_with(model, data[0], kept, lost, space)
+            if min(rarity, rarity_with(model, data[0], kept, lost, 1)) < min(as_a0, as_85):
+                return ord(" ")
+    return 0xA0 if as_a0 <= as_85 else 0x85
+
+
+@native
+@cython.inline
+def rarity_with(
+    model: Model, lead: cython.uchar, kept: cython.uchar, byte: cython.uchar, place: cython.int
+) -> cython.int:
+    """Of the character of UTF-8 that has `byte` at that place, and `kept` at the other if it has three."""
+    if lead < 0xE0:
+        return model.rarity[(lead & 0x1F) << 6 | byte & 0x3F]
+    return model.rarity[(lead & 0xF) << 12 | (byte & 0x3F) << 12 - 6 * place | (kept & 0x3F) << 6 * place - 6]
 
 
 @native

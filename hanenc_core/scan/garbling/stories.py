@@ -31,8 +31,10 @@ from hanenc_core.scan.layout import (
     GARBAGE_LANES,
     GARBLED_LANE,
     HAN,
+    JAPANESE_LANE,
     LANES,
     LETTER,
+    MARK,
     NAT,
     ORNAMENT_LANE,
     PRIVATE,
@@ -74,21 +76,25 @@ def sound_costs(
     costs: cython.p_short,
 ) -> cython.int:
     """Each character's cost after those before it, in the languages of the encoding. Returns the last one's lane."""
-    entries = cython.declare(cython.short[LANES])
+    entries = cython.declare(cython.short[2 * LANES])  # the second half is for the inside of a CJK run
     lanes = cython.declare(cython.short[LANES])
     columns = cython.declare(cython.sint[COLUMNS])
     steps = cython.declare(cython.short[LANES])
     lane: cython.int
     for lane in range(LANES):
         lanes[lane] = min(model.affinity[encoding * LANES + lane], OUT_OF_REACH)
-    # The lane of binary data is free here, and holds ornaments instead.
-    lanes[GARBLED_LANE], lanes[BINARY_LANE] = OUT_OF_REACH, lanes[WEB_LANE] + CHANGE_OF_LANE // 2
+    # The lanes of garbled and binary data are free here. They hold older Japanese and ornaments instead.
+    lanes[GARBLED_LANE] = lanes[JAPANESE_LANE] + CHANGE_OF_LANE // 2
+    lanes[BINARY_LANE] = lanes[WEB_LANE] + CHANGE_OF_LANE // 2
     for lane in range(LANES):
         entries[lane] = lanes[lane] + CHANGE_OF_LANE
+        entries[LANES + lane] = entries[lane] + CHANGE_OF_LANE
     if encoding == UTF8:  # it starts as garbage does, and better in the document's own language
         for lane in range(LANES):
             lanes[lane] = min(lanes[lane], CHANGE_OF_LANE // 2)
         lanes[first_lane] = 0
+        if first_lane < CJK_LANES:  # and after a drawing or a quotation it returns to that
+            entries[first_lane] = CHANGE_OF_LANE // 2
     before: cython.uint = ord(" ")
     is_composed: cython.bint = False
     at: cython.int
@@ -105,6 +111,7 @@ def sound_costs(
         memset(columns, 0, cython.sizeof(columns))
         add_cjk_costs(model, before, slot, columns)
         add_class_costs(model, before, slot, CJK_LANES, COLUMNS, columns)
+        columns[GARBLED_LANE] = cost_in_older_japanese(model, before, slot, columns[JAPANESE_LANE])
         columns[BINARY_LANE] = garbage_step(model, before, slot)[ORNAMENT_LANE]
         columns[BINARY_LANE] += model.garbage_within[slot * GARBAGE_LANES + ORNAMENT_LANE]
         row: cython.p_const_uchar = letter_row(model, before, slot)
@@ -113,7 +120,8 @@ def sound_costs(
             steps[lane] = in_alphabets + row[lane]
         for lane in range(COLUMNS):
             steps[lane] = columns[lane]
-        costs[at] = advance(lanes, entries, steps, LANES)
+        is_in_run: cython.bint = min(model.script[before], model.script[slot]) >= HAN  # languages seldom change there
+        costs[at] = advance(lanes, entries + is_in_run * LANES, steps, LANES)
         if 0x300 <= slot < 0x370 and 0xC0 <= before < 0x2000:  # a second accent
             costs[at] = min(costs[at], SAME_BLOCK)
         elif slot >= 0x250:
@@ -127,9 +135,34 @@ def sound_costs(
 
 @native
 @cython.inline
+def cost_in_older_japanese(model: Model, before: cython.uint, slot: cython.uint, today: cython.int) -> cython.int:
+    """Laws and letters before 1946 have katakana where hiragana stands today."""
+    lanes = cython.declare(cython.sint[CJK_LANES])
+    if in_hiragana(before) == before and in_hiragana(slot) == slot:
+        return today
+    memset(lanes, 0, cython.sizeof(lanes))
+    add_cjk_costs(model, in_hiragana(before), in_hiragana(slot), lanes)
+    return lanes[JAPANESE_LANE]
+
+
+@native
+@cython.inline
+def in_hiragana(slot: cython.uint) -> cython.uint:
+    return slot - 0x60 if 0x30A1 <= slot <= 0x30F6 else slot
+
+
+@native
+@cython.inline
+def is_accent(point: cython.uint) -> cython.bint:
+    """Whether it is a combining accent, or one of the marks that voice a kana."""
+    return 0x300 <= point < 0x370 or 0x3099 <= point <= 0x309A
+
+
+@native
+@cython.inline
 def composed_with_next(model: Model, text: cython.p_const_uint, at: cython.int, count: cython.int) -> cython.uint:
     """The letter that this one makes with an accent that follows it, as in NFD; else 0."""
-    has_accent: cython.bint = at + 1 < count and 0x300 <= text[at + 1] < 0x370 and text[at] < 0x2000
+    has_accent: cython.bint = at + 1 < count and is_accent(text[at + 1]) and text[at] < 0x3100
     return model.compositions.get(text[at] << 16 | text[at + 1]) & 0xFFFF if has_accent else 0
 
 
@@ -156,16 +189,24 @@ def cost_in_a_list(model: Model, text: cython.p_const_uint, at: cython.int) -> c
     """Unicode keeps like with like, so a list of fish or metals, or a drawing, keeps returning to one place."""
     script: cython.int = model.script[slot_of(text[at])]
     back: cython.int
+    if script == SYMBOL and at and text[at] < 0x2580 and text[at] != text[at - 1] and is_no_drawing(text, at):
+        return OUT_OF_REACH
     if script == SYMBOL and at and not PRIVATE <= slot_of(text[at]) < 0xF900 and text[at - 1] ^ text[at] < 0x80:
         return SAME_BLOCK
-    if 0x30A1 <= text[at] <= 0x30F6 and at and model.script[slot_of(text[at - 1])] == HAN:
-        return model.rarity[text[at] - 0x60] + SAME_BLOCK  # older Japanese has its particles in katakana
     if script == SYMBOL and at and text[at - 1] - text[at] + SORTED <= 2 * SORTED:
         return SAME_BLOCK  # icons, from one font
     for back in range(max(at - 3, 0) if script == HAN else at, at):
         if text[back] < text[at] + RADICAL and text[at] < text[back] + RADICAL:
             return SAME_RADICAL
     return OUT_OF_REACH
+
+
+@native
+@cython.inline
+def is_no_drawing(text: cython.p_const_uint, at: cython.int) -> cython.bint:
+    """A drawing does not start inside a word, and it seldom joins single lines to double ones."""
+    is_in_word: cython.bint = at > 1 and is_letter(min(text[at - 2], 0x80))
+    return is_in_word or (text[at] >= 0x2500 and (text[at] < 0x2550) != (text[at - 1] < 0x2550))
 
 
 @native
@@ -206,8 +247,18 @@ def compare_stories(
             for lane in range(GARBAGE_LANES):
                 steps[lane] = step[lane] + choice[lane]
             stories.odds[at] = stories.sound[at] - advance(lanes, entries, steps, GARBAGE_LANES)
+            if is_in_unlisted_script(model, before, slot):
+                stories.odds[at] = min(stories.odds[at], 0)
         before = before if slot == GAP else slot
     mark_fresh(model, text, count, stories.is_fresh)
+
+
+@native
+@cython.inline
+def is_in_unlisted_script(model: Model, before: cython.uint, slot: cython.uint) -> cython.bint:
+    """The model can't tell words from garbage in a script of which it knows no language."""
+    is_unlisted: cython.bint = 0x700 <= slot < 0x2000 and model.letter[slot] <= BEFORE_ANY
+    return is_unlisted and model.script[slot] == LETTER and model.char_class[before] == model.char_class[slot]
 
 
 @native
@@ -216,13 +267,16 @@ def mark_fresh(model: Model, text: cython.p_const_uint, count: cython.int, is_fr
     seen = cython.declare(cython.uint[1 << SEEN_BITS])
     memset(seen, 0, cython.sizeof(seen))
     before: cython.uint = ord(" ")
-    last_class: cython.int = 0
+    last: cython.uint = 0  # the last character beyond ASCII, other than a mark or a sign of Latin-1
+    listed: cython.int = 0  # how many letters in their order the run starts with
     ascending: cython.int = 0
     at: cython.int
     for at in range(count):
         point: cython.uint = text[at]
         pair: cython.uint = (min(before, 0x80) if point < 0x80 else folded(model, before)) << 16 ^ folded(model, point)
-        if at > 1 and before >= 0x80 and point >= 0x80 and is_letter(min(text[at - 2], 0x80)):
+        if point >= 0x80 and is_separator(point):
+            pair = point  # in a list it follows anything
+        elif at > 1 and before >= 0x80 and point >= 0x80 and is_letter(min(text[at - 2], 0x80)):
             pair += text[at - 2] << 24  # one fault in another word is news
         pair *= 0x61C88647
         ascending = ascending + 1 if before < point <= before + SORTED else 0
@@ -230,14 +284,31 @@ def mark_fresh(model: Model, text: cython.p_const_uint, count: cython.int, is_fr
         seen[pair >> 32 - SEEN_BITS] = pair
         if point >= 0x80:
             slot: cython.uint = slot_of(point)
-            is_stray: cython.bint = model.script[slot] == LETTER and last_class and model.char_class[slot] != last_class
             is_fresh[at] &= not repeats_in_other_case(model, text, at)
             if is_separator(before) and (at + 1 == count or is_separator(text[at + 1])):
-                is_fresh[at] &= is_stray or is_hole(point)
-            last_class = model.char_class[slot] if model.script[slot] == LETTER else last_class
+                is_fresh[at] &= is_stray_after(model, last, slot) or is_hole(point)
+            last = slot if model.script[slot] != MARK and slot >= 0xC0 else last
+            listed = listed + 1 if lists_next(before, point) and listed else before < 0x80 or listed >= 3
+            if listed >= 3:
+                is_fresh[at] = is_fresh[at - 1] = is_fresh[at - 2] = False
         elif before >= 0x80:
             is_fresh[at] &= is_fresh[at - 1]
         before = point
+
+
+@native
+@cython.inline
+def is_stray_after(model: Model, last: cython.uint, slot: cython.uint) -> cython.bint:
+    """A list of letters keeps to one alphabet."""
+    has_letter: cython.bint = model.script[slot] == LETTER or model.script[last] == LETTER
+    return has_letter and min(slot, last) >= 0xC0 and model.char_class[slot] != model.char_class[last]
+
+
+@native
+@cython.inline
+def lists_next(before: cython.uint, point: cython.uint) -> cython.bint:
+    """Whether it is an accented letter that an alphabet would list after the other."""
+    return 0xC0 <= before < point < 0x180
 
 
 @native

@@ -76,11 +76,13 @@ class Model:
     # Garbling.
     rarity: cython.p_const_uchar
     oddity: cython.p_const_schar
+    odd_class: cython.p_const_uchar
     odd_steps: cython.p_const_uchar
     garbage_transition: cython.p_const_uchar
     garbage_within: cython.p_const_uchar
     codes: HashTable
     compositions: HashTable
+    cases: cython.p_const_ushort  # for each byte of a code page, its other case, and above that which case it is in
     loses_bytes = cython.declare(cython.uchar[ENCODING_COUNT])  # the highest that it may lose as a reader, or 0
 
     def __init__(self, identity: str, tables: dict[str, bytes]) -> None:
@@ -91,7 +93,7 @@ class Model:
         hashed = ("chains", "references", "compositions", "codes", "labels", "exclusive", "high_probability")
         sizes = {kind: hashed_size([tables[name] for name in tables if name.split("/")[0] == kind]) for kind in hashed}
         plain = [len(data) for name, data in tables.items() if name.split("/")[0] not in hashed]
-        self.arena = Arena([*sizes.values(), *plain, ENCODING_COUNT * (4 * LANES + 2 * 256)])
+        self.arena = Arena([*sizes.values(), *plain, ENCODING_COUNT * (4 * LANES + 4 * 256)])
         (
             self.chains,
             self.references,
@@ -117,6 +119,7 @@ class Model:
         rows: cython.Py_ssize_t = len(tables["letter_rows"]) // LANES
         self.script = self.table(tables, "script", SLOTS)
         self.char_class = self.table(tables, "char_class", SLOTS)
+        self.odd_class = self.table(tables, "odd_class", SLOTS)
         self.transition = self.table(tables, "transition", CLASSES * CLASSES * COLUMNS)
         self.within_class = self.table(tables, "within_class", SLOTS * COLUMNS)
         self.unchained = self.table(tables, "unchained", SLOTS * CJK_LANES)
@@ -129,7 +132,7 @@ class Model:
         is_stray: cython.bint = False
         at: cython.int
         for at in range(SLOTS):
-            is_stray |= (self.char_class[at] >= CLASSES) | (self.letter[at] >= LETTERS)
+            is_stray |= (max(self.char_class[at], self.odd_class[at]) >= CLASSES) | (self.letter[at] >= LETTERS)
         for at in range(LETTERS * LETTERS):
             is_stray |= self.letter_pairs[at] >= rows
         if is_stray:
@@ -140,7 +143,9 @@ class Model:
         """An encoding that is newer than the model file is never chosen."""
         affinity: cython.p_sint = cython.cast(cython.p_sint, self.arena.take(4 * ENCODING_COUNT * LANES))
         single_byte: cython.p_uchar = self.arena.take(2 * ENCODING_COUNT * 256)
+        cases: cython.p_uchar = self.arena.take(2 * ENCODING_COUNT * 256)
         self.affinity, self.single_byte = affinity, cython.cast(cython.p_const_ushort, single_byte)
+        self.cases = cython.cast(cython.p_const_ushort, cases)
         self.four_byte = cython.cast(cython.p_const_ushort, self.table(tables, "four_byte", 2 * FOUR_BYTE_CODES))
         number: cython.int
         lane: cython.int
@@ -153,6 +158,8 @@ class Model:
             costs: cython.p_const_uchar = self.sized(tables, f"affinity/{name}", LANES)
             for lane in range(LANES):
                 affinity[number * LANES + lane] = BARRED if costs[lane] == 0xFF else costs[lane]
+            if encoding.scheme == Scheme.SINGLE_BYTE:
+                memcpy(cases + 512 * number, self.sized(tables, f"cases/{name}", 512), 512)
             if encoding.leads:
                 pairs: cython.p_const_uchar = self.table(tables, f"double_byte/{name}", 4 * DOUBLE_BYTE_CODES)
                 self.double_byte[number] = cython.cast(cython.p_const_uint, pairs)

@@ -1,10 +1,10 @@
-"""Walks a document's syntax, and reads the ASCII part of its visible text: letters, escapes, question marks."""
+"""Walks a document's syntax, and reads the ASCII part of its visible text: letters, escapes, marks of loss."""
 
 import cython
 
 from hanenc_core.scan.bytes.ascii import find_byte, is_letter
 from hanenc_core.scan.bytes.characters import NO_CHAR
-from hanenc_core.scan.garbling.findings import Findings
+from hanenc_core.scan.garbling.ascii_marks import AsciiMarks
 from hanenc_core.scan.layout import JSON, XML
 from hanenc_core.scan.model.tables import Model
 from hanenc_core.scan.native import native, native_class
@@ -17,7 +17,7 @@ from hanenc_core.scan.syntax.markup import IN_TEXT, Markup
 class Page:
     model: Model
     markup: Markup
-    findings: Findings
+    marks: AsciiMarks
     visible_bytes: cython.Py_ssize_t
     letters: cython.Py_ssize_t
     # In JSON and XML, the letters of a value count only once they prove to be words, and not a key or a URL.
@@ -26,8 +26,8 @@ class Page:
     is_in_quoted_tag: cython.bint  # feeds quote HTML, with references for its brackets
 
     @cython.cfunc
-    def begin(self, model: Model, findings: Findings, syntax: cython.int, wants_declaration: cython.bint) -> None:
-        self.model, self.findings = model, findings
+    def begin(self, model: Model, marks: AsciiMarks, syntax: cython.int, wants_declaration: cython.bint) -> None:
+        self.model, self.marks = model, marks
         self.markup = Markup.__new__(Markup)
         self.markup.begin(model, syntax, wants_declaration)
 
@@ -65,6 +65,7 @@ class Page:
             inked += data[at] > ord(" ")
             letters += is_letter(data[at]) & (data[at - 1] < 0x80)  # after a high byte it may be a trail
             is_special |= (data[at] == escape) | (data[at] == ord("?"))
+            is_special |= (data[at] == ord("c")) & (data[at - 1] == ord("("))  # it may be `(cid:`
         if is_special or self.holds_data():
             return self.read_closely(block, start, end, stops_at_escapes)
         self.visible_bytes += inked
@@ -90,7 +91,9 @@ class Page:
             if stops_at_escapes and starts_passage(taken):
                 break
             if byte == ord("?") and (at == 0 or data[at - 1] != ord("?")):
-                self.findings.note_question_marks(block, at)
+                self.marks.note_question_marks(block, at)
+            elif byte == ord("("):
+                self.marks.note_glyph_number(block, at)
             if escape == ord("&") and (taken & NO_CHAR) | 2 == ord(">"):  # `<` and `>` differ in that bit
                 self.is_in_quoted_tag = is_data and taken & NO_CHAR == ord("<")
             if byte == ord('"') and escape == ord("\\"):
