@@ -14,7 +14,7 @@ from prometheus_client import CollectorRegistry, generate_latest
 from benchmarks.library import texts
 from consumer.documents.judge import Judge
 from consumer.monitoring.metrics import Metrics
-from consumer.settings import Chunking, Connection, Format, InputFormat, Judging, Limits, Settings
+from consumer.settings import Connection, Format, InputFormat, Judging, Settings
 from consumer.stream.checkpoint import Checkpoint
 from consumer.stream.outbox import Mail, Outbox
 from consumer.stream.partition import Partition
@@ -48,8 +48,9 @@ FORMS: dict[str, tuple[InputFormat, bytes, Callable[[bytes], bytes]]] = {
 
 
 def judged(records: list[Record], input_format: InputFormat = "raw") -> Mail:
-    outbox = Outbox(quarantine=False)
-    pipeline = Pipeline(Judge(Judging()), Format(input_format=input_format), Chunking(), Limits(), outbox)
+    settings = Settings(Connection(brokers=""), format=Format(input_format=input_format))
+    outbox = Outbox(settings.topics)
+    pipeline = Pipeline(Judge(Judging()), settings, outbox)
     for _ in pipeline.process(Partition("documents", 0, Checkpoint.restore(0, "")), records):
         pass
     mail = outbox.take()

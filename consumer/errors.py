@@ -27,6 +27,7 @@ class Reason(StrEnum):
     UNFINISHED_TOO_LARGE = "unfinished_too_large"
     CPU_LIMIT = "cpu_limit"
     MEMORY_LIMIT = "memory_limit"
+    SPOOL_LIMIT = "spool_limit"
     INTERNAL_ERROR = "internal_error"
 
 

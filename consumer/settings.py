@@ -1,5 +1,6 @@
 """Every setting, in groups that commands share. A field `input_topic` is `--input-topic` and `HANENC_INPUT_TOPIC`."""
 
+import math
 import re
 from dataclasses import MISSING, dataclass, field
 from functools import cached_property
@@ -7,13 +8,17 @@ from pathlib import Path
 from typing import Any, Literal, NewType
 
 from consumer.errors import UserError
+from consumer.times import milliseconds
 
 Size = NewType("Size", int)
 """Bytes. The command line also takes a unit, as in `256MiB`."""
 MIB = 1 << 20
+MAX_COPIED_HEADERS = 16
+_NOT_IN_NAMES = r'["\\\x00-\x1f]'
 
 Depth = Literal["full", "encoding"]
 InputFormat = Literal["raw", "json-text", "json-base64", "warc"]
+TextForm = Literal["decoded", "repaired", "visible"]
 SaslMechanism = Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512", "OAUTHBEARER"]
 
 
@@ -52,6 +57,7 @@ class Topics:
     input_pattern: str | None = setting("Read every topic whose whole name matches this regular expression.", None)
     output_topic: str = setting("Topic for the verdicts.", "verdicts")
     quarantine_topic: str | None = setting("Also copy garbled and rejected documents to this topic.", None)
+    text_topic: str | None = setting("Also write each document's text, in UTF-8, to this topic.", None)
 
     def __post_init__(self) -> None:
         if self.input_topic and self.input_pattern:
@@ -60,8 +66,8 @@ class Topics:
             check_topic_name(name)
         if own := set(self.inputs) & set(self.outputs):
             raise UserError(f"topic {own.pop()} can't be both read and written: hanenc would judge its own output")
-        if self.quarantine_topic == self.output_topic:
-            raise UserError("--quarantine-topic must differ from --output-topic")
+        if len(set(self.outputs)) < len(self.outputs):
+            raise UserError("--output-topic, --quarantine-topic and --text-topic must differ")
         try:
             re.compile(self.input_pattern or "")
             re.compile(self.subscription_pattern or "")
@@ -75,7 +81,7 @@ class Topics:
 
     @property
     def outputs(self) -> tuple[str, ...]:
-        return (self.output_topic, self.quarantine_topic) if self.quarantine_topic else (self.output_topic,)
+        return (self.output_topic, *filter(None, (self.quarantine_topic, self.text_topic)))
 
     @property
     def subscription_pattern(self) -> str | None:
@@ -102,16 +108,17 @@ class Format:
     content_type_field: str = setting("JSON field with its Content-Type, if not among the headers.", "content_type")
     source_field: str = setting("JSON field with the name of its feed.", "source")
     doc_id_field: str = setting("JSON field with its id.", "doc_id")
+    status_field: str = setting("JSON field with its HTTP status code.", "status_code")
 
     def __post_init__(self) -> None:
-        if any(re.search(r'["\\\x00-\x1f]', name) for name in self.fields):
+        if any(re.search(_NOT_IN_NAMES, name) for name in self.fields):
             raise UserError("a JSON field's name can't hold a quote, a backslash or a control character")
 
     @cached_property
     def fields(self) -> tuple[str, ...]:
         """The names of all the JSON fields."""
         about = self.url_field, self.headers_field, self.content_type_field, self.source_field, self.doc_id_field
-        return self.body_field, *about
+        return self.body_field, *about, self.status_field
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -121,6 +128,22 @@ class Judging:
     model: Path | None = setting("Model file to use in place of the stock one.", None)
     depth: Depth = setting("'encoding' stops at the early exit, and leaves out language and garbling.", "full")
     max_document_bytes: Size = setting("Largest document, after joining and decompressing.", 256 * MIB, min=1)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Writing:
+    """What goes out beside the verdict's own fields."""
+
+    copy_header: tuple[str, ...] = setting("Header to put in the verdict's `headers`; repeat it, or use commas.", ())
+    text_form: TextForm = setting("The text as it is, with garbling undone, or also without its markup.", "repaired")
+    spool_dir: Path | None = setting("Folder in which large documents wait for --text-topic. Default: $TMPDIR.", None)
+    max_spool_bytes: Size = setting("Most disk space for them. Unfinished ones may hold half.", 2048 * MIB, min=MIB)
+
+    def __post_init__(self) -> None:
+        if len(self.copy_header) > MAX_COPIED_HEADERS:
+            raise UserError(f"--copy-header takes at most {MAX_COPIED_HEADERS} names")
+        if any(re.search(_NOT_IN_NAMES, name) for name in self.copy_header):
+            raise UserError("a name for --copy-header can't hold a quote, a backslash or a control character")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -146,7 +169,11 @@ class Consuming:
     """How the process takes part in its consumer group."""
 
     group: str = setting("Consumer group. Processes in one group share the partitions.", "hanenc")
-    start_from: Literal["earliest", "latest"] = setting("Where to start without a committed offset.", "earliest")
+    start_from: str = setting(
+        "Where to start without a committed offset: earliest or latest. With a time, judge from then on and exit.",
+        "earliest",
+    )
+    until: str | None = setting("Judge up to this time and exit, outside the group. Such as 2027-01-04T08:00Z.", None)
     fetch_bytes: Size = setting("Most bytes to fetch from one broker at a time.", 4 * MIB, min=1024, max=1024 * MIB)
     session_timeout: float = setting("Seconds of silence before the group drops a process.", 10.0, min=1, max=1800)
     drain_timeout: float = setting("Seconds to publish and commit in, at a stop or rebalance.", 20.0, min=0.1, max=1800)
@@ -154,6 +181,16 @@ class Consuming:
     def __post_init__(self) -> None:
         if not self.group:
             raise UserError("--group can't be empty")
+        if self.stretch and self.stretch[0] >= self.stretch[1]:
+            raise UserError("--until must be later than --start-from")
+
+    @cached_property
+    def stretch(self) -> tuple[int, float] | None:
+        """From when and until when to judge, in milliseconds; None for a member of the group."""
+        if self.start_from in ("earliest", "latest") and not self.until:
+            return None
+        since = {"earliest": "1970-01-01", "latest": "now"}.get(self.start_from, self.start_from)
+        return milliseconds(since, "--start-from"), milliseconds(self.until, "--until") if self.until else math.inf
 
     @property
     def rebalance_timeout(self) -> float:
@@ -184,3 +221,8 @@ class Settings:
     limits: Limits = field(default_factory=Limits)
     consuming: Consuming = field(default_factory=Consuming)
     monitoring: Monitoring = field(default_factory=Monitoring)
+    writing: Writing = field(default_factory=Writing)
+
+    def __post_init__(self) -> None:
+        if self.topics.text_topic and self.judging.depth == "encoding" and self.writing.text_form != "decoded":
+            raise UserError("--depth encoding finds no garbling to repair: add --text-form decoded, or leave it out")

@@ -3,7 +3,7 @@
 import re
 
 import msgspec
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 
 from consumer.errors import Reason, Rejection
 from hanenc_core import Detection, Span, Verdict
@@ -13,6 +13,7 @@ SCHEMA = 1
 # With these cuts a verdict fits any topic, whatever the headers held.
 MAX_URL = 8192
 MAX_DOC_ID = 1024
+MAX_COPIED = 1024
 MAX_SOURCE = 253  # the longest host name
 
 _HOST = re.compile(r"\s*(?:[A-Za-z][A-Za-z0-9+.-]*:)?//(?:[^/?#]*@)?(\[[^]/]*]|[^/?#:]*)").match
@@ -30,6 +31,8 @@ class Origin(Struct, gc=False):
     timestamp: int
     uid: str | None = None
     """Unlike `id`, it is never used again after a log is cut or a topic recreated. Files have none."""
+    http_status: int | UnsetType = UNSET
+    headers: dict[str, str] | UnsetType = UNSET
 
 
 def make_origin(
@@ -84,6 +87,8 @@ class Judged(Early, gc=False):
     garbled_ratio: float | None = None
     spans: tuple[Span, ...] | None = None
     lost_ratio: float | None = None
+    http_status: int | UnsetType = UNSET
+    headers: dict[str, str] | UnsetType = UNSET
 
 
 class Rejected(_Record, gc=False):
@@ -92,6 +97,8 @@ class Rejected(_Record, gc=False):
     status: str
     reason: Reason
     detail: str
+    http_status: int | UnsetType = UNSET
+    headers: dict[str, str] | UnsetType = UNSET
 
 
 Final = Judged | Rejected
@@ -112,7 +119,7 @@ def judged(origin: Origin, model: str, found: Verdict) -> Judged:
         SCHEMA, origin.id, origin.uid, True, origin.doc_id, origin.source, origin.url, origin.timestamp, model,
         found.encoding, found.confidence, found.stage, found.decided_at,
         found.status, found.size, found.declared, found.mislabelled, found.language, found.garbled_ratio, found.spans,
-        found.lost_ratio,
+        found.lost_ratio, origin.http_status, origin.headers,
     )
 
 
@@ -121,12 +128,13 @@ def unchecked(origin: Origin, model: str, found: Detection | Verdict, size: int 
     return Judged(
         SCHEMA, origin.id, origin.uid, True, origin.doc_id, origin.source, origin.url, origin.timestamp, model,
         found.encoding, found.confidence, found.stage, found.decided_at,
-        "unchecked" if found.encoding else found.stage, size,
+        "unchecked" if found.encoding else found.stage, size, None, None, None, None, None, None,
+        origin.http_status, origin.headers,
     )
 
 
 def rejected(origin: Origin, model: str, why: Rejection) -> Rejected:
     return Rejected(
         SCHEMA, origin.id, origin.uid, True, origin.doc_id, origin.source, origin.url, origin.timestamp, model,
-        "rejected", why.reason, why.detail,
+        "rejected", why.reason, why.detail, origin.http_status, origin.headers,
     )

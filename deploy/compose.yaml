@@ -29,6 +29,8 @@ services:
       dockerfile: deploy/Dockerfile
     environment:
       HANENC_BROKERS: kafka:19092
+      HANENC_TEXT_TOPIC: texts
+    tmpfs: [/tmp]
     depends_on:
       kafka: {condition: service_healthy}
     restart: unless-stopped

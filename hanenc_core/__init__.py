@@ -1,5 +1,6 @@
 """Character encoding, language and garbled-text detection, Chinese first."""
 
+from hanenc_core import compat
 from hanenc_core.explanation import Explanation, explain
 from hanenc_core.model import ModelError, load_model
 from hanenc_core.registry import KINDS
@@ -17,6 +18,7 @@ __all__ = [
     "Span",
     "Verdict",
     "analyze",
+    "compat",
     "decode",
     "detect",
     "explain",

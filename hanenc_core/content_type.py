@@ -19,6 +19,10 @@ class MediaType(NamedTuple):
     charset: str
 
     @property
+    def is_markup(self) -> bool:
+        return self.essence.endswith(("html", "xml"))
+
+    @property
     def syntax(self) -> int:
         """UNSNIFFED where the type does not say, so that the content must."""
         kind, _, subtype = self.essence.partition("/")

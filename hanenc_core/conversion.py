@@ -2,11 +2,11 @@
 
 from msgspec import Struct
 
-from hanenc_core.encodings import decode_as
+from hanenc_core.encodings import BYTE_ORDER_MARK
 from hanenc_core.markup import declarations, declaring_utf8, is_markup
 from hanenc_core.results import BytesLike, Url, Verdict
 from hanenc_core.scan._compiled import Model, analyze
-from hanenc_core.text import BYTE_ORDER_MARK, repair
+from hanenc_core.text import judged_text
 
 _REPLACEMENT = "\N{REPLACEMENT CHARACTER}"
 
@@ -35,15 +35,12 @@ def convert(
     `is_page` says that it is markup even if it does not open with a tag.
     """
     data = bytes(data)
-    verdict = analyze(data, content_type, url=url, model=model)
+    verdict, text = judged_text(data, content_type, url, model, repairing=repairing)
     if verdict.status == "binary":
         raise ValueError("it is binary data, not text")
     encoding, is_garbled = verdict.encoding or "UTF-8", verdict.status == "garbled"
     if repairing and is_garbled:
-        text = repair(data, content_type, url=url, model=model)
         is_garbled = analyze(text, content_type, url=url, model=model).status == "garbled"
-    else:
-        text = decode_as(data, encoding).removeprefix(BYTE_ORDER_MARK)
     if is_page or is_markup(text):
         text = declaring_utf8(text)
         if verdict.stage == "bom" and not text.startswith("<?xml") and not any(declarations(text)):

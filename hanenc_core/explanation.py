@@ -5,15 +5,16 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from itertools import islice
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
-from hanenc_core.encodings import decode_as
+from hanenc_core.encodings import BYTE_ORDER_MARK, decode_as, is_sliceable
 from hanenc_core.markup import declarations
+from hanenc_core.mending import Mending
 from hanenc_core.registry import ENCODINGS, TESTS
-from hanenc_core.results import BytesLike, Detection, Span, Url, Verdict
-from hanenc_core.scan._compiled import Model, analyze, detect, find_damage, rank
+from hanenc_core.results import BytesLike, Damage, Detection, Span, Url, Verdict
+from hanenc_core.scan._compiled import Model, analyze, detect, rank
 from hanenc_core.scan.layout import HISTORY, NAT, PASSAGE, STRING_SIZE, WINDOW
-from hanenc_core.text import BYTE_ORDER_MARK, Damage, is_sliceable, mended, repair
+from hanenc_core.text import repair, transcribe
 
 _CONTEXT = 24  # characters on each side of an excerpt
 _HEAD = 1 << 20  # bytes in which a declaration is looked for
@@ -86,8 +87,8 @@ def explain(
     """`analyze`'s verdict with its evidence: the deciding string, each test's ranking, and each passage's repair."""
     is_decoded = isinstance(data, str)
     data = data if isinstance(data, str) else bytes(data)
-    verdict = analyze(data, content_type, url=url, model=model)
-    damage = find_damage(data, content_type, url, model)[1] if verdict.spans else []
+    transcript = transcribe(data, content_type, url, model)
+    verdict, damage = transcript.close(), list(transcript.damage())
     raw = data.encode("utf-8", "surrogatepass") if isinstance(data, str) else data
     passages = tuple(_passage(raw, verdict.encoding or "UTF-8", span, damage, model) for span in verdict.spans)
     if is_decoded:
@@ -173,14 +174,14 @@ def _window(data: bytes, verdict: Verdict) -> tuple[int, int, int] | None:
 
 def _passage(data: bytes, encoding: str, span: Span, damage: list[Damage], model: Model | None) -> Passage:
     end = min(span.end, span.start + _LONGEST_PASSAGE)
-    inside = damage[bisect_left(damage, (span.start,)) : bisect_left(damage, (end,))]
-    if len(inside) > 1 and inside[-1][1] > end:  # it is best cut between two of its parts
-        end = inside.pop()[0]
+    inside = damage[slice(*(bisect_left(damage, place, key=lambda part: part.start) for place in (span.start, end)))]
+    if len(inside) > 1 and inside[-1].end > end:  # it is best cut between two of its parts
+        end = inside.pop().start
     where = _excerpt(data, encoding, span.start, end)
     text = where.text
     if is_sliceable(encoding):
-        shifted = [(part[0] - span.start, part[1] - span.start, *part[2:]) for part in inside]
-        text = mended(data[span.start : end], encoding, shifted, model)
+        shifted = [structs.replace(part, start=part.start - span.start, end=part.end - span.start) for part in inside]
+        text = "".join(Mending([data[span.start : end]], encoding, shifted, model))
     text = repair(text, model=model)
     return Passage(span, where, None if text == where.text else text)
 

@@ -1,8 +1,12 @@
 """HTML and XML that is already decoded: its charset declarations, and its visible text."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import takewhile
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from turbohtml import Token
 
 # What may hold a look-alike of a meta tag is matched too, and so passed over. Each part also ends with the text, which
 # keeps the time linear. turbohtml's rewriter is no use here: it changes line ends, and drops a cut last tag.
@@ -14,6 +18,8 @@ _PARTS = r"""(?isx)
 """
 _ATTRIBUTE = r"""([^\s/=]++)(?:\s*+=\s*+("[^"]*"|'[^']*'|\S*))?"""
 _LABEL = r"""\s*=[\s"']*+([^\s"';/>?]+)"""
+_LONGEST_TAG = 4096
+_LINE_BREAK = re.compile(r"(?<!\s)\s*?[\n-\r\x1c-\x1e\x85\u2028\u2029]\s*")  # those of `str.splitlines`
 _INLINE = frozenset(
     {"a", "b", "big", "code", "em", "font", "i", "mark", "s", "small", "span", "strong", "sub", "sup", "u"}
 )
@@ -54,19 +60,72 @@ def declaring_utf8(text: str) -> str:
     return "".join([*pieces, text[done:]])
 
 
+def declaring_utf8_in(pieces: Iterable[str]) -> Iterator[str]:
+    """The same for a page that comes in pieces. A tag in a comment or a script that a cut divides may change too."""
+    return map(declaring_utf8, _cut_before_tags(pieces))
+
+
 def visible_text(markup: str) -> str:
     """The title and the text that a reader sees, a line for each block."""
-    from turbohtml import TokenType, tokenize  # slow to import
+    return "".join(visible_text_in([markup]))
 
-    pieces, hidden_by = [], None
-    for token in tokenize(markup.replace("<![CDATA[", "").replace("]]>", ""), capture_attributes=False):
-        if (tag := token.tag) is None:
-            if not hidden_by and token.type is TokenType.TEXT:
-                pieces.append(token.data or "")
-        elif hidden_by:  # an end tag may be left out, but not around raw text, which holds no tags
-            hidden_by = None if tag == hidden_by or hidden_by in ("rt", "rp") else hidden_by
-        elif tag in _HIDING and token.type is TokenType.START_TAG:
-            hidden_by = tag
-        elif tag not in _INLINE and tag != "ruby":
-            pieces.append("\n")
-    return "\n".join(filter(None, map(str.strip, "".join(pieces).splitlines())))
+
+def visible_text_in(pieces: Iterable[str]) -> Iterator[str]:
+    """The same for a page that comes in pieces."""
+    has_begun, blank = False, ""
+    for piece in _shown(_cut_before_tags(pieces)):
+        text = _LINE_BREAK.sub("\n", blank + piece)
+        inked = text.rstrip() if has_begun else text.strip()
+        blank = text[len(text.rstrip()) :][:_LONGEST_TAG]
+        has_begun |= bool(inked)
+        yield inked
+
+
+def _shown(pieces: Iterable[str]) -> Iterator[str]:
+    from turbohtml import TokenType  # slow to import
+
+    hidden_by = None
+    for tokens in _tokens(pieces):
+        shown = []
+        for token in tokens:
+            if (tag := token.tag) is None:
+                if not hidden_by and token.type is TokenType.TEXT:
+                    shown.append(token.data or "")
+            elif hidden_by:  # an end tag may be left out, but not around raw text, which holds no tags
+                hidden_by = None if tag == hidden_by or hidden_by in ("rt", "rp") else hidden_by
+            elif tag in _HIDING and token.type is TokenType.START_TAG:
+                hidden_by = tag
+            elif tag not in _INLINE and tag != "ruby":
+                shown.append("\n")
+        yield "".join(shown)
+
+
+def _tokens(pieces: Iterable[str]) -> Iterator[list["Token"]]:
+    """The tokenizer holds a token until it ends, so one that outlasts a whole piece is ended and opened again."""
+    from turbohtml import Tokenizer, TokenType
+
+    tokenizer, opened = Tokenizer(capture_attributes=False), ""
+    for piece in pieces:
+        tokens = list(tokenizer.feed(piece.replace("<![CDATA[", "").replace("]]>", "")))
+        if tokens:
+            opened = f"<{tokens[-1].tag}>" if tokens[-1].type is TokenType.START_TAG else ""
+        elif len(piece) > _LONGEST_TAG:
+            tokens = list(tokenizer.close())
+            tokenizer.reset()
+            is_comment = tokens and tokens[-1].type is TokenType.COMMENT
+            list(tokenizer.feed("<!--" if is_comment else opened if tokens else "<br a="))
+        yield tokens
+    yield list(tokenizer.close())
+
+
+def _cut_before_tags(pieces: Iterable[str]) -> Iterator[str]:
+    """So that no tag or reference of ordinary length is divided."""
+    held = ""
+    for piece in pieces:
+        if held:
+            near_end = max(len(held) - _LONGEST_TAG, 0)
+            cut = next((at for mark in "<&" if (at := held.rfind(mark, near_end)) >= 0), len(held))
+            yield held[:cut]
+            held = held[cut:]
+        held += piece
+    yield held

@@ -112,6 +112,19 @@ _ENCODINGS = (
     Encoding("signed-bytes", "latin-1", _SINGLE, None, in_browsers=False, offset=0xFF00),
 )
 
+# The names that results give as `codec`, where that is not the row's own. iconv knows each of them too.
+CODEC_ALIASES = {"macintosh": "macintosh", "x-mac-cyrillic": "maccyrillic", "ISO-2022-KR": "iso-2022-kr"}
+CODEC_ALIASES |= {f"UTF-{form}": f"utf-{form.lower()}" for form in ("16LE", "16BE", "32LE", "32BE")}
+# Python's codecs for these lack characters that browsers have, so hanenc registers one under a name that Python lacks.
+REGISTERED_CODECS = {
+    "gb18030": "windows-936",
+    "Big5": "big5-hkscs:2008",
+    "EUC-JP": "cseucpkdfmtjapanese",
+    "ISO-2022-JP": "cp50221",
+}
+# But a document gets the first of these that reads it as browsers do, if any does.
+OWN_CODECS = {"gb18030": ("gb18030",), "Big5": ("cp950", "big5hkscs")}
+
 # The languages that a verdict names. Their order is that of the columns in a model file's tables.
 CJK_LANGUAGES = (
     Language("zh-Hans", 30, "cn sg my 中国 公司 网络 xn--fiqs8s xn--55qx5d xn--io0a7i"),

@@ -1,8 +1,11 @@
 """What the library returns. Results are immutable and compare by value."""
 
-from typing import Literal
+from functools import cached_property
+from typing import Any, Literal
 
-from msgspec import Struct
+from msgspec import Struct, structs
+
+from hanenc_core.codec_names import codec_for_any
 
 BytesLike = bytes | bytearray | memoryview
 ContentType = str | None
@@ -11,9 +14,7 @@ Status = Literal["clean", "garbled", "binary", "empty"]
 Language = Literal["zh-Hans", "zh-Hant", "ja", "ko", "other"]
 
 
-class Detection(Struct, frozen=True, gc=False):
-    """An encoding, and how it was decided."""
-
+class _Decided(Struct, frozen=True, dict=True):
     encoding: str | None
     """The WHATWG name of the widest form; None for binary and empty input."""
     confidence: float
@@ -22,6 +23,19 @@ class Detection(Struct, frozen=True, gc=False):
     """The evidence that decided."""
     decided_at: int
     """Bytes read when it was decided."""
+
+    @cached_property
+    def codec(self) -> str | None:
+        """A name under which Python and its libraries give the text that `decode` does."""
+        return codec_for_any(self.encoding, self.stage)  # unless the scan has set a commoner one that will do
+
+    def to_dict(self) -> dict[str, Any]:
+        """Its fields and `codec`, as plain values that `json.dumps` takes."""
+        return structs.asdict(self) | {"codec": self.codec}
+
+
+class Detection(_Decided, frozen=True):
+    """An encoding, and how it was decided."""
 
 
 class Span(Struct, frozen=True, gc=False, omit_defaults=True):
@@ -37,14 +51,16 @@ class Span(Struct, frozen=True, gc=False, omit_defaults=True):
     read: str | None = None
     """The one that it was read in."""
 
+    def slice_of(self, text: str) -> slice:
+        """Where it stands in the `str` that was analysed."""
+        data = text[: self.end].encode("utf-8", "surrogatepass")
+        start, end = (len(data[:place].decode("utf-8", "surrogatepass")) for place in (self.start, self.end))
+        return slice(start, end)
 
-class Verdict(Struct, frozen=True, gc=False):
+
+class Verdict(_Decided, frozen=True):
     """Everything known about a document that was read to its end. The first four fields are a `Detection`'s."""
 
-    encoding: str | None
-    confidence: float
-    stage: str
-    decided_at: int
     status: Status
     language: Language | None
     """Of the visible text; None where there is none."""
@@ -59,3 +75,21 @@ class Verdict(Struct, frozen=True, gc=False):
     size: int
     lost_ratio: float = 0.0
     """The share of the text that is still damaged after `repair`."""
+
+    def to_dict(self) -> dict[str, Any]:
+        return super().to_dict() | {"spans": [structs.asdict(span) for span in self.spans]}
+
+
+class Damage(Struct, order=True, gc=False):
+    """A damaged passage as `repair` needs it. Kinds and encodings are the registry's numbers."""
+
+    start: int
+    end: int
+    kind: int
+    encoding: int
+    """What the bytes were read in."""
+    escape: int = 0
+    """The byte that starts an escape there."""
+    channel: int = 0
+    """The misreading to undo, if there is one."""
+    written: int = 0

@@ -1,5 +1,7 @@
 """Documents for the service's tests."""
 
+import json
+
 SIMPLIFIED = "我们的研究表明，城市里的公园越多，居民的生活质量就越高。这个结果已经在很多国家得到了证实。"
 TRADITIONAL = "這家書店位於老街的轉角，已經營業超過三十年。老闆說，他們最重視的是與讀者之間的關係。"
 JAPANESE = "昨日は雨が降っていたので、家で本を読んで過ごしました。今日はとても良い天気です。"
@@ -28,3 +30,27 @@ def page(number):
     return f"<!doctype html><title>{text[:8]}</title><script>var id = {number};</script><ul>{items}".encode(
         codec
     ), encoding
+
+
+class TextReader:
+    """Joins the text topic's chunks as docs/text.md tells readers to."""
+
+    def __init__(self):
+        self._unfinished = {}
+
+    def add(self, value, headers):
+        """Gives the verdict, the text and the headers once a document is whole, and None until then."""
+        headers = dict(headers)
+        verdict = json.loads(headers["hanenc-verdict"])
+        if "chunk-index" not in headers:
+            return verdict, value.decode(), headers
+        number = int(headers["chunk-index"])
+        if number == 0:
+            self._unfinished[verdict["uid"]] = []
+        parts = self._unfinished.get(verdict["uid"])
+        if parts is None or number != len(parts):
+            return None
+        parts.append(value.decode())
+        if "chunk-last" in headers:
+            return verdict, "".join(self._unfinished.pop(verdict["uid"])), headers
+        return None

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from consumer.documents.headers import Chunk, Header
-from consumer.documents.split import CHUNK_BYTES
+from hanenc_core.crawl.headers import Chunk, Header
+from hanenc_core.crawl.sending import CHUNK_BYTES
 
 _SENTENCES = {
     ("utf-8", "utf-8", "utf-8", "gbk"): [

@@ -19,7 +19,7 @@ def demo(
     judging: Judging,
     paths: Annotated[list[Path] | None, typer.Argument(exists=True, help="Files or folders; default: samples.")] = None,
 ) -> None:
-    """Run the service on an embedded broker, feed it documents, and print their verdicts.
+    """Run the service on an embedded broker, feed it documents, and print their verdicts and texts.
 
     Example: hanenc demo saved-pages/
     """

@@ -4,7 +4,18 @@ import typer
 
 from consumer.cli.options import with_settings
 from consumer.errors import UserError
-from consumer.settings import Chunking, Connection, Consuming, Format, Judging, Limits, Monitoring, Settings, Topics
+from consumer.settings import (
+    Chunking,
+    Connection,
+    Consuming,
+    Format,
+    Judging,
+    Limits,
+    Monitoring,
+    Settings,
+    Topics,
+    Writing,
+)
 
 
 @with_settings
@@ -13,12 +24,13 @@ def run(
     topics: Topics,
     format: Format,
     judging: Judging,
+    writing: Writing,
     chunking: Chunking,
     limits: Limits,
     consuming: Consuming,
     monitoring: Monitoring,
 ) -> None:
-    """Judge the documents on a Kafka topic, and publish their verdicts.
+    """Judge the documents on a Kafka topic, and publish their verdicts and, if asked, their text.
 
     Example: hanenc run --brokers localhost:9092 --input-topic documents --output-topic verdicts
     """
@@ -30,7 +42,7 @@ def run(
 
     logs.configure(monitoring.log_level)
     try:
-        loop.run(serve(Settings(connection, topics, format, judging, chunking, limits, consuming, monitoring)))
+        loop.run(serve(Settings(connection, topics, format, judging, chunking, limits, consuming, monitoring, writing)))
     except UserError as error:
         logging.getLogger("consumer").error("%s", error)
         raise typer.Exit(1) from None

@@ -6,8 +6,8 @@ import typer
 
 from consumer.cli.arguments import SOME_FAILED, ContentType, Paths
 from consumer.cli.options import with_settings
-from consumer.documents.split import CHUNK_BYTES
 from consumer.settings import MIB, Connection, check_topic_name
+from hanenc_core.crawl.sending import CHUNK_BYTES
 
 
 @with_settings

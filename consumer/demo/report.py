@@ -12,16 +12,21 @@ from consumer.terminal import plain
 from hanenc_core import KINDS
 
 _COLOURS = {"clean": "green", "garbled": "red", "rejected": "yellow"}
-_SHOWN = ("hanenc_documents", "hanenc_document_bytes", "hanenc_decisions", "hanenc_rejections", "hanenc_early_verdicts")
+_SHOWN = ("hanenc_documents", "hanenc_document_bytes", "hanenc_decisions", "hanenc_rejections", "hanenc_text_records")
 
 
 def verdict_table(verdicts: Iterable[dict[str, Any]]) -> Table:
     fixed = (Column(name, no_wrap=True) for name in ("status", "encoding", "language"))
-    table = Table(Column("document", overflow="fold"), *fixed, Column("why", overflow="fold"), box=box.SIMPLE_HEAD)
+    text = Column("text", no_wrap=True, max_width=24, overflow="ellipsis")
+    table = Table(
+        Column("document", overflow="fold"), *fixed, text, Column("why", overflow="fold"), box=box.SIMPLE_HEAD
+    )
     for verdict in verdicts:
         status = plain(verdict["status"], _COLOURS.get(verdict["status"], ""))
         found = (plain(verdict.get(name) or "") for name in ("encoding", "language"))
-        table.add_row(plain(verdict["doc_id"]), status, *found, plain(_why(verdict)))
+        table.add_row(
+            plain(verdict["doc_id"]), status, *found, plain(" ".join(verdict["text"].split())), plain(_why(verdict))
+        )
     return table
 
 

@@ -5,7 +5,7 @@ import io
 from collections.abc import Iterator
 from typing import IO
 
-from consumer.documents.headers import CONTENT_ENCODING, CONTENT_TYPE, Header
+from hanenc_core.crawl.headers import CONTENT_ENCODING, CONTENT_TYPE, Header
 
 Input = tuple[str, IO[bytes], list[Header]]
 """A document's name, bytes and headers."""

@@ -3,6 +3,7 @@
 import codecs
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import partial
 
 import msgspec
 import pybase64
@@ -10,11 +11,12 @@ from msgspec import Raw
 
 from consumer.documents.codings import PIECE
 from consumer.documents.document import Document
-from consumer.documents.headers import CONTENT_ENCODING, CONTENT_TYPE
+from consumer.documents.headers import read_status
 from consumer.documents.json_fields import ERRORS, pick, standardised, starts_with, string_pieces
 from consumer.documents.steps import Steps
 from consumer.errors import Reason, Rejection
 from consumer.settings import Format
+from hanenc_core.crawl.headers import CONTENT_ENCODING, CONTENT_TYPE
 
 _decode_members = msgspec.json.Decoder(dict[str, Raw]).decode
 
@@ -23,9 +25,9 @@ def read_envelope(value: bytes, format: Format) -> Steps[Document]:
     json = memoryview(value)[len(codecs.BOM_UTF8) :] if value.startswith(codecs.BOM_UTF8) else value
     try:
         with suppress(msgspec.DecodeError):
-            return _document(pick(json, format.fields), format)
+            return _document(json, format)
         copy = yield from standardised(json)
-        document = _document(pick(copy, format.fields), format)
+        document = _document(copy, format)
     except ERRORS as error:
         raise _broken(error) from None
     document.wrapper_memory = copy.__len__
@@ -36,7 +38,8 @@ def _broken(error: Exception) -> Rejection:
     return Rejection(Reason.BAD_ENVELOPE, f"the value is not a JSON object in UTF-8: {error}")
 
 
-def _document(fields: dict[str, Raw], format: Format) -> Document:
+def _document(json: bytes | memoryview, format: Format) -> Document:
+    fields = pick(json, format.fields)
     body = fields.get(format.body_field)
     if body is None or not starts_with(body, b'"'):
         raise Rejection(Reason.BAD_ENVELOPE, f"the JSON has no string in {format.body_field!r} (--body-field)")
@@ -51,7 +54,17 @@ def _document(fields: dict[str, Raw], format: Format) -> Document:
         source=_text(fields.get(format.source_field)),
         doc_id=_text(fields.get(format.doc_id_field)),
         decoded=decoded,
+        http_status=read_status(_text(fields.get(format.status_field))),
+        look_up=partial(_look_up, json, http),
     )
+
+
+def _look_up(json: bytes | memoryview, http: dict[str, Raw], names: tuple[str, ...]) -> dict[str, str | None]:
+    try:
+        fields = {} if all(name.lower() in http for name in names) else pick(json, names)
+        return {name: _text(http.get(name.lower()) or fields.get(name)) for name in names}
+    except ERRORS as error:
+        raise _broken(error) from None
 
 
 def _http_headers(field: Raw | None) -> dict[str, Raw]:

@@ -4,15 +4,16 @@ from collections.abc import Mapping
 
 from consumer.documents.document import Document
 from consumer.documents.envelope import read_envelope
-from consumer.documents.headers import CONTENT_ENCODING, CONTENT_TYPE
+from consumer.documents.headers import TEXT_FORM
 from consumer.documents.steps import Steps
 from consumer.documents.warc import read_warc
 from consumer.settings import Format
+from hanenc_core.crawl.headers import CONTENT_ENCODING, CONTENT_TYPE
 
 
 def read_document(value: bytes, headers: Mapping[str, str], format: Format, max_bytes: int) -> Steps[Document]:
     """The document in one record. Around JSON or WARC, the record's own content headers describe the wrapper."""
-    if format.input_format == "raw":
+    if is_raw(headers, format):
         return read_raw(value, headers)
     if format.input_format == "warc":
         return read_warc(value, max_bytes)
@@ -20,4 +21,10 @@ def read_document(value: bytes, headers: Mapping[str, str], format: Format, max_
 
 
 def read_raw(value: bytes, headers: Mapping[str, str]) -> Document:
-    return Document(value, headers.get(CONTENT_TYPE), headers.get(CONTENT_ENCODING))
+    form = headers.get(TEXT_FORM)
+    return Document(value, headers.get(CONTENT_TYPE), headers.get(CONTENT_ENCODING), decoded=bool(form), text_form=form)
+
+
+def is_raw(headers: Mapping[str, str], format: Format) -> bool:
+    """A text that hanenc wrote has no wrapper, whatever the crawlers' records have."""
+    return format.input_format == "raw" or TEXT_FORM in headers

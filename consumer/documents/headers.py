@@ -1,26 +1,15 @@
-"""The Kafka headers that hanenc reads and writes, and the chunk format that they carry."""
+"""Reads a record's headers, and names those that only hanenc writes."""
 
 from collections.abc import Iterable, Mapping
-from typing import NamedTuple
 
 from consumer.errors import Reason, Rejection
+from hanenc_core.crawl.headers import CHUNK_INDEX, CHUNK_LAST, DOC_ID, MAX_TEXT_BYTES, Chunk, Header
 
-CONTENT_TYPE = "content-type"
-CONTENT_ENCODING = "content-encoding"
-URL = "url"
-SOURCE = "source"
-DOC_ID = "doc-id"
-CHUNK_INDEX = "chunk-index"
-CHUNK_LAST = "chunk-last"
-
-# On quarantined records.
 VERDICT = "hanenc-verdict"
 POINTER = "hanenc-pointer"
+TEXT_FORM = "hanenc-text"
+"""Marks a text that hanenc wrote, and says in which form."""
 
-Header = tuple[str, bytes | None]
-
-MAX_TEXT_BYTES = 32 << 10
-"""As much as a verdict can keep of any header: 8,192 characters of four bytes."""
 TEXT = slice(MAX_TEXT_BYTES)
 
 
@@ -30,18 +19,6 @@ def read_headers(headers: Iterable[Header]) -> dict[str, str]:
     for name, value in headers:
         found[name.lower()] = value[TEXT].decode("utf-8", "backslashreplace") if value else ""
     return found
-
-
-class Chunk(NamedTuple):
-    """A record's place in a document that spans several."""
-
-    doc_id: str
-    number: int
-    last: bool
-
-    def headers(self) -> list[Header]:
-        place: list[Header] = [(DOC_ID, self.doc_id.encode()), (CHUNK_INDEX, b"%d" % self.number)]
-        return [*place, (CHUNK_LAST, b"true")] if self.last else place
 
 
 def read_chunk(headers: Mapping[str, str]) -> Chunk:
@@ -55,3 +32,9 @@ def read_chunk(headers: Mapping[str, str]) -> Chunk:
     if not headers.get(DOC_ID):
         raise Rejection(Reason.BAD_CHUNK_HEADER, f"a chunk needs a {DOC_ID} header")
     return Chunk(headers[DOC_ID], int(index), last == "true")
+
+
+def read_status(text: str | None) -> int | None:
+    """An HTTP status code, perhaps with its phrase after it."""
+    code = (text or "").strip().partition(" ")[0]
+    return int(code) if len(code) == 3 and code.isascii() and code.isdigit() else None

@@ -5,17 +5,22 @@ import sys
 from consumer import verdicts
 from consumer.documents.decompress import Decompressor, too_large
 from consumer.documents.document import Document
+from consumer.documents.spool import Reel, Spool
 from consumer.documents.steps import STEP, Steps, finished
 from consumer.errors import Rejection, UserError
 from consumer.settings import MIB, Judging
 from consumer.verdicts import Final, Judged, Origin, Rejected
 from hanenc_core import Detection, Detector, ModelError, analyze, detect, load_model
+from hanenc_core.transcript import Transcript
 
 _STEPS_BEFORE_MEASURING = 4 * MIB // STEP
+_TRANSCRIPT_BYTES = 1200  # its objects and its reels'
 
 
 class Judge:
-    def __init__(self, settings: Judging) -> None:
+    def __init__(self, settings: Judging, spool: Spool | None = None) -> None:
+        """With a spool, each `Reading` keeps its document, so that the text can be written."""
+        self.spool = spool
         try:
             self.model = load_model(settings.model)
         except (ModelError, OSError) as error:
@@ -39,7 +44,12 @@ class Judge:
         body, is_plain = document.body, not (document.content_encoding or document.decoded)
         if is_plain and isinstance(body, bytes) and len(body) <= self.max_plain_bytes:
             return self.plain(origin, body, document.content_type)
-        reading, wrapper = self.begin(origin, document), document.wrapper_memory
+        reading = yield from self.read(origin, document)
+        return (yield from reading.close(origin))
+
+    def read(self, origin: Origin, document: Document) -> Steps["Reading"]:
+        """Feed a whole document to a new `Reading`."""
+        body, reading, wrapper = document.body, self.begin(origin, document), document.wrapper_memory
         for data in (body,) if isinstance(body, bytes) else body:
             memory = 0
             for step, memory in enumerate(reading.feed(data)):
@@ -51,7 +61,7 @@ class Judge:
                 yield memory + wrapper()
             if data is not body:
                 yield memory + wrapper()  # getting a piece is work, even if the piece is not read
-        return (yield from reading.close(origin))
+        return reading
 
     def begin(self, origin: Origin, document: Document) -> "Reading":
         return Reading(self, document, origin.url)
@@ -68,37 +78,70 @@ class Judge:
 
 
 class Reading:
-    """One document on its way through its decompressors into a `Detector`. It keeps no copy of the document."""
+    """One document on its way through its decompressors into a `Detector`. Only a spool keeps a copy of it."""
 
-    __slots__ = ("_decompressor", "_detector", "_judge", "_received", "detection")
+    __slots__ = (
+        *("_decompressor", "_detector", "_judge", "_received", "_reels"),
+        *("content_type", "detection", "size", "text_form", "transcript"),
+    )
 
     def __init__(self, judge: Judge, document: Document, url: str | None) -> None:
         self._judge = judge
         self._decompressor = Decompressor(document.content_encoding, judge.max_bytes)
-        self._detector = Detector(document.content_type, url=url, model=judge.model, decoded=document.decoded)
         self._received = 0
+        self.size = 0
+        """Decompressed, so far."""
         self.detection: Detection | None = None
         """The encoding, from the moment that it is decided."""
+        self.transcript: Transcript[Reel] | None = None
+        self._reels: tuple[Reel, ...] = ()
+        content_type, model, decoded = document.content_type, judge.model, document.decoded
+        if judge.spool is None:
+            self._detector = Detector(content_type, url=url, model=model, decoded=decoded)
+            return
+        self.transcript = Transcript(
+            content_type, url=url, model=model, decoded=decoded, new_store=judge.spool.new_reel
+        )
+        self._detector, self._reels = self.transcript.detector, (self.transcript.data, self.transcript.log)
+        self.content_type, self.text_form = content_type, document.text_form
 
     @property
     def memory(self) -> int:
-        return sys.getsizeof(self._detector) + self._decompressor.memory
+        """While it waits for a chunk."""
+        kept = _TRANSCRIPT_BYTES + sys.getsizeof(self.content_type) + self.spooled_bytes // 4096 if self._reels else 0
+        return sys.getsizeof(self._detector) + self._decompressor.memory + kept
+
+    @property
+    def spooled_bytes(self) -> int:
+        return sum([reel.spooled_bytes for reel in self._reels])
+
+    def rest(self) -> None:
+        """Its next bytes may be long in coming."""
+        for reel in self._reels:
+            reel.flush()
 
     def feed(self, data: bytes, last: bool = False) -> Steps[None]:
         """Read the next bytes as they were sent. Raises `Rejection`."""
         self._received += len(data)
         if self._received > self._judge.max_bytes:
             raise too_large(self._judge.max_bytes)
-        stops_early = not self._judge.full
-        if stops_early and self.detection:
+        if self._may_stop:
             return
         for piece in self._decompressor.feed(data, last):
             view, memory = memoryview(piece), len(piece) + self._decompressor.memory
+            self.size += len(piece)
             for start in range(0, len(piece) or 1, STEP):
-                yield memory
-                self.detection = self._detector.feed(view[start : start + STEP])
-                if stops_early and self.detection:
+                yield memory + sum([reel.memory for reel in self._reels])
+                if self._judge.full or not self.detection:
+                    self.detection = (self.transcript or self._detector).feed(view[start : start + STEP])
+                elif self.transcript:
+                    self.transcript.data.append(piece[start : start + STEP])
+                if self._may_stop:
                     return
+
+    @property
+    def _may_stop(self) -> bool:
+        return self.detection is not None and not (self._judge.full or self.transcript)
 
     def close(self, origin: Origin) -> Steps[Judged]:
         if not self._decompressor.is_identity:

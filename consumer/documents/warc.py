@@ -12,9 +12,10 @@ from warcio.recordloader import ArcWarcRecord, ArcWarcRecordLoader
 
 from consumer.documents.decompress import PIECE, Decompressor
 from consumer.documents.document import Document
-from consumer.documents.headers import CONTENT_ENCODING, CONTENT_TYPE
+from consumer.documents.headers import read_status
 from consumer.documents.pieces import PieceFile
 from consumer.errors import Reason, Rejection
+from hanenc_core.crawl.headers import CONTENT_ENCODING, CONTENT_TYPE
 
 DOCUMENT_TYPES = ("response", "resource", "conversion")
 """The WARC record types that hold a document."""
@@ -42,6 +43,10 @@ def document_of(record: ArcWarcRecord) -> Document:
         content_encoding=http.get_header(CONTENT_ENCODING) if http else None,
         url=record.rec_headers.get_header("WARC-Target-URI"),
         doc_id=record.rec_headers.get_header("WARC-Record-ID"),
+        http_status=read_status(http.get_statuscode()) if http else None,
+        look_up=lambda names: {
+            name: (http and http.get_header(name)) or record.rec_headers.get_header(name) for name in names
+        },
     )
 
 

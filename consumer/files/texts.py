@@ -7,9 +7,10 @@ from msgspec import Struct
 from consumer.files.reading import Found
 from consumer.files.verdicts import judge_for
 from consumer.settings import Judging
-from hanenc_core import Verdict, analyze, decode, repair
+from hanenc_core import Verdict
 from hanenc_core.content_type import media_type
 from hanenc_core.markup import is_markup, visible_text
+from hanenc_core.text import judged_text
 
 _PAGE_SUFFIXES = (".htm", ".html", ".shtml", ".xhtml", ".xml")
 
@@ -30,9 +31,8 @@ class TextReader:
     def __call__(self, found: Found) -> Text:
         data, content_type = found.content(self.judging.max_document_bytes), found.document.content_type
         model = judge_for(self.judging).model
-        read, url = repair if self.repairing else decode, found.document.url
-        verdict = analyze(data, content_type, url=url, model=model)
-        text = read(data, content_type, url=url, model=model) if verdict.encoding else ""
+        verdict, text = judged_text(data, content_type, found.document.url, model, repairing=self.repairing)
+        text = text if verdict.encoding else ""
         if self.visible_only and (is_page(found) or is_markup(text)):
             text = visible_text(text)
         return Text(found.name, text, verdict)
@@ -40,6 +40,6 @@ class TextReader:
 
 def is_page(found: Found) -> bool:
     """Whether its Content-Type, or else its name, says HTML or XML."""
-    if essence := media_type(found.document.content_type or "").essence:
-        return essence.endswith(("html", "xml"))
+    if (media := media_type(found.document.content_type or "")).essence:
+        return media.is_markup
     return found.file.path.lower().endswith(_PAGE_SUFFIXES)

@@ -36,6 +36,8 @@ class Lines:
         name, document = found.name, found.document
         modified = found.file.modified_ns // 1_000_000
         origin = make_origin(name, modified, document.doc_id or name, None, document.url, DEFAULT_SOURCE)
+        if document.http_status:
+            origin.http_status = document.http_status
         verdict = self._judge.verdict(origin, document)
         return self._format(verdict), _kind(verdict)
 

@@ -62,14 +62,17 @@ class Brokers:
     async def offsets(
         self, node: int, partitions: Collection[TopicPartition], which: int, isolation: int = READ_COMMITTED
     ) -> dict[TopicPartition, int]:
-        """The `START` or `END` of each log. Those that the broker would not tell are left out."""
+        """The `START` or `END` of each log. Those that the broker would not tell are left out.
+
+        `which` may also be a time in milliseconds, for the first record that is no earlier, or -1 if there is none.
+        """
         topics = by_topic({tp: (tp.partition, which) for tp in partitions})
         response = await self._ask(self._address(node), OffsetRequest(-1, isolation, topics))
         return {
             TopicPartition(topic, number): offset
             for topic, answers in response.topics
             for number, error, _, offset in answers
-            if not error and offset >= 0
+            if not error and (offset >= 0 or which >= 0)
         }
 
     def close(self) -> None:

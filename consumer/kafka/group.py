@@ -11,7 +11,8 @@ from consumer.errors import UserError
 from consumer.kafka.adapter import Commit, Member
 from consumer.kafka.connection import FAILURES
 from consumer.kafka.lane import Lane
-from consumer.kafka.loop import Bell
+from consumer.kafka.loop import Bell, together
+from consumer.kafka.owner import Owner
 from consumer.kafka.publisher import Publisher
 from consumer.kafka.worker import Worker
 from consumer.monitoring.metrics import Metrics
@@ -26,7 +27,7 @@ _RETRY = 0.1
 _METADATA_ROOM = 4096  # the broker's default offset.metadata.max.bytes
 
 
-class Group(ConsumerRebalanceListener):  # type: ignore[misc]
+class Group(Owner, ConsumerRebalanceListener):  # type: ignore[misc]
     def __init__(
         self,
         settings: Settings,
@@ -38,6 +39,8 @@ class Group(ConsumerRebalanceListener):  # type: ignore[misc]
         metrics: Metrics,
         on_new_lanes: Callable[[], None],
     ) -> None:
+        super().__init__(lanes)
+        self._topics = settings.topics
         self._settings = settings.consuming
         self._call_timeout = settings.connection.request_timeout
         self._member = member
@@ -46,13 +49,7 @@ class Group(ConsumerRebalanceListener):  # type: ignore[misc]
         self._publisher = publisher
         self._metrics = metrics
         self._on_new_lanes = on_new_lanes
-        self.lanes = lanes
-        """Those being worked on. There are none during a rebalance."""
         self._paused: dict[TopicPartition, Lane] = {}
-        self.owned: frozenset[TopicPartition] | None = None
-        """None until the group has been joined, and during a rebalance."""
-        self.changed_at = time.monotonic()
-        self.commits_fail_since: float | None = None
         self._assigned = Bell()
         self._committing = asyncio.Lock()
         self._releasing: asyncio.Task[bool] | None = None
@@ -80,7 +77,22 @@ class Group(ConsumerRebalanceListener):  # type: ignore[misc]
             self._releasing = asyncio.create_task(self._drain(lanes))
         return await asyncio.shield(self._releasing) if self._releasing else True
 
+    async def start(self) -> None:
+        await self._member.join(self._topics.inputs, self._topics.subscription_pattern, self)
+
     async def run(self) -> None:
+        async with together() as tasks:
+            tasks.create_task(self._keep_committing())
+            await self._follow_assignments()
+
+    async def finish(self) -> None:
+        if not await self.release():
+            raise UserError("stopped before the last offsets were committed; their documents will be judged again")
+
+    async def leave(self) -> None:
+        await self._member.leave()
+
+    async def _follow_assignments(self) -> None:
         while True:
             await self._assigned.wait(2 * _RETRY)
             try:
@@ -97,7 +109,7 @@ class Group(ConsumerRebalanceListener):  # type: ignore[misc]
                 self._metrics.errors["fetch"] += 1
                 log.error("a call to the group's coordinator failed, and will be tried again: %s", type(error).__name__)
 
-    async def keep_committing(self) -> None:
+    async def _keep_committing(self) -> None:
         while True:
             await asyncio.sleep(_COMMIT_INTERVAL)
             owned = self.owned

@@ -24,6 +24,7 @@ from consumer.stream import epochs
 from consumer.stream.checkpoint import Checkpoint
 from consumer.stream.partition import Partition
 from consumer.stream.pipeline import Pipeline
+from consumer.stream.stretch import Stretch
 
 log = logging.getLogger(__name__)
 
@@ -79,6 +80,8 @@ class Lane:
         self.work: Iterator[int] | None = None
         self.needs = 0
         """Bytes of memory for the next step of `work`; 0 between batches."""
+        self.stretch: Stretch | None = None
+        """Set if only the documents of a stretch of time are wanted."""
         self.served = 0.0
         """Seconds of the worker's time, for fairness."""
 
@@ -189,7 +192,8 @@ class Lane:
                 if partition.unpacking:
                     pipeline.budget.check_memory(partition.unpacking)
                     yield size + partition.unpacking
-                for memory in pipeline.process(partition, records):
+                wanted = self.stretch.select(partition, records) if self.stretch else records
+                for memory in pipeline.process(partition, wanted):
                     yield size + partition.unpacking + memory
         except Rejection as why:
             offsets = range(batch.first_offset, batch.next_offset)

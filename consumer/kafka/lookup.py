@@ -7,7 +7,7 @@ from aiokafka import TopicPartition, errors
 
 from consumer.documents.document import Document
 from consumer.documents.formats import read_document
-from consumer.documents.headers import CHUNK_INDEX, CHUNK_LAST, DOC_ID, URL, read_chunk, read_headers
+from consumer.documents.headers import read_chunk, read_headers
 from consumer.documents.judge import Judge, Reading
 from consumer.documents.steps import Steps, finished
 from consumer.errors import Reason, Rejection, UserError
@@ -16,7 +16,7 @@ from consumer.kafka.brokers import END, START, Brokers
 from consumer.kafka.connection import FAILURES, Cluster
 from consumer.kafka.protocol import Question
 from consumer.kafka.records import runs_in
-from consumer.settings import MIB, Chunking, Format, Judging, Limits, Size, check_topic_name
+from consumer.settings import MIB, Connection, Format, Judging, Limits, Settings, Size, check_topic_name
 from consumer.stream.budget import Budget
 from consumer.stream.checkpoint import Checkpoint
 from consumer.stream.epochs import UNKNOWN
@@ -25,6 +25,7 @@ from consumer.stream.partition import Partition
 from consumer.stream.pipeline import Pipeline
 from consumer.stream.record import Record, value_of
 from consumer.verdicts import Judged, Origin
+from hanenc_core.crawl.headers import CHUNK_INDEX, CHUNK_LAST, DOC_ID, URL
 
 
 async def fetch_document(cluster: Cluster, id: str, format: Format, max_bytes: Size) -> Document:
@@ -34,8 +35,9 @@ async def fetch_document(cluster: Cluster, id: str, format: Format, max_bytes: S
     check_topic_name(parts[1])
     place, offset = TopicPartition(parts[1], int(parts[2])), int(parts[3])
     await cluster.check()
-    keeper, outbox, brokers = _Keeper(max_bytes), Outbox(quarantine=False), Brokers(cluster)
-    pipeline = Pipeline(keeper, format, Chunking(), Limits(max_batch_bytes=max_bytes), outbox)
+    settings = Settings(Connection(brokers=""), format=format, limits=Limits(max_batch_bytes=max_bytes))
+    keeper, outbox, brokers = _Keeper(max_bytes), Outbox(settings.topics), Brokers(cluster)
+    pipeline = Pipeline(keeper, settings, outbox)
     try:
         records = _records(brokers, place, offset, pipeline.budget)
         first = await anext(records, None)

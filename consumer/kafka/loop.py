@@ -5,14 +5,17 @@ from collections.abc import AsyncIterator, Coroutine
 from contextlib import asynccontextmanager, suppress
 from typing import Any, TypeVar
 
-import uvloop
+try:
+    from uvloop import new_event_loop
+except ImportError:  # it has no build for Windows
+    from asyncio import new_event_loop  # type: ignore[assignment]
 
 T = TypeVar("T")
 
 
 def run(main: Coroutine[Any, Any, T]) -> T:
     """Unlike `asyncio.run`, it does not wait for leftover tasks: aiokafka's may ignore cancellation in an outage."""
-    loop = uvloop.new_event_loop()
+    loop = new_event_loop()
     asyncio.set_event_loop(loop)
     try:
         return loop.run_until_complete(main)

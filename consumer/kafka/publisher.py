@@ -23,7 +23,7 @@ class Publisher:
         self._metrics = metrics
         self._health = health
         self.sender = Sender(cluster, self._failed)
-        self.outbox = Outbox(quarantine=topics.quarantine_topic is not None)
+        self.outbox = Outbox(topics)
         self._work = asyncio.Event()
         self._waiters: list[asyncio.Event] = []
         self._lighter = asyncio.Event()
@@ -38,16 +38,15 @@ class Publisher:
             self._delivering = self.outbox.memory
             mail, self._taken_at = self.outbox.take(), time.monotonic()
             self._lighter.set()
-            if mail.verdicts:
-                await self.sender.deliver(self._topics.output_topic, mail.verdicts)
-            if mail.quarantined and self._topics.quarantine_topic:
-                await self.sender.deliver(self._topics.quarantine_topic, mail.quarantined)
-            if mail.verdicts or mail.ignored_chunks:
+            for output, messages in mail.messages.items():
+                if messages and (topic := output.topic_in(self._topics)):
+                    await self.sender.deliver(topic, messages)
+            if mail:
                 self._metrics.count(mail, time.monotonic() - self._taken_at)
             if not self._health.publishing:
                 self._health.publishing = True
                 log.info("publishing works again")
-            del mail
+            del mail, messages
             self._delivering = 0
             self._lighter.set()
             for waiter in waiters:
@@ -55,7 +54,7 @@ class Publisher:
 
     async def make_room(self, more_coming: bool) -> None:
         """Have the outbox sent, and let other tasks run. As backpressure, wait while the outbox is full."""
-        if self.outbox and (not more_coming or self.full or time.monotonic() > self._taken_at + _LINGER):
+        if self.outbox.mail and (not more_coming or self.full or time.monotonic() > self._taken_at + _LINGER):
             self._work.set()
         await asyncio.sleep(0)
         while self.full:

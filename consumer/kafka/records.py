@@ -11,13 +11,13 @@ from typing import NamedTuple
 from aiokafka import errors
 
 from consumer.documents.codings import PIECE
-from consumer.documents.headers import MAX_TEXT_BYTES, Header
 from consumer.errors import Reason, Rejection
 from consumer.kafka.adapter import DefaultRecordBatch, MemoryRecords, decode_varint
 from consumer.kafka.batches import ATTRIBUTES_AT, HEADER_BYTES, Batch
 from consumer.kafka.compression import CorruptBatch, Unpacker
 from consumer.stream.budget import Budget
 from consumer.stream.record import MAX_KEY_BYTES, Abridged, Record
+from hanenc_core.crawl.headers import MAX_TEXT_BYTES, Header
 
 _RUN_BYTES = 32 << 10
 _MAX_HEADERS = _RUN_BYTES // 2  # as many as a small record can have

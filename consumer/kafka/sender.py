@@ -14,7 +14,7 @@ from murmurhash2 import murmurhash2
 
 from consumer.kafka.adapter import client_of
 from consumer.kafka.connection import FAILURES, Cluster, close_within
-from consumer.stream.outbox import Message, keyed_by_uid, lighter
+from consumer.stream.message import Message
 
 _JAVA_SEED = 0x9747B28C
 _BATCH_BYTES = 512 << 10
@@ -83,8 +83,9 @@ class Sender:
         while queue:
             batch, limit = producer.create_batch(), self._batch_bytes[topic]
             append, size = batch.append, batch.size if limit < self._most else None
-            for key, value, headers, _, _ in queue:
-                if append(timestamp=None, key=key, value=value, headers=headers) is None or (size and size() >= limit):
+            for message in queue:
+                added = append(timestamp=None, key=message.key, value=message.value, headers=message.headers)
+                if added is None or (size and size() >= limit):
                     break
             batch.close()
             count = batch.record_count()
@@ -94,14 +95,16 @@ class Sender:
             except _TOO_LARGE:
                 if count > 1:
                     self._batch_bytes[topic] = min(limit, batch.size()) // 2
-                elif substitute := lighter(queue[0]):
-                    queue[0] = substitute
+                elif substitutes := queue[0].lighter():
+                    queue[:1] = substitutes
                 else:
                     raise
             except _INVALID:
-                if all(message[0] is not None for message in queue[:count]):
+                if all(message.key is not None for message in queue[:count]):
                     raise
-                queue[:] = [keyed_by_uid(message) if message[0] is None else message for message in queue]
+                for message in queue:
+                    if message.key is None:
+                        message.key_by_uid()
             else:
                 del queue[:count]
                 if limit < self._most:  # one large message must not keep batches small for good
@@ -126,6 +129,6 @@ class Sender:
 def _by_partition(messages: Iterable[Message], partitions: int) -> dict[int, list[Message]]:
     queues: defaultdict[int, list[Message]] = defaultdict(list)
     for message in messages:
-        key = message[0]
-        queues[message[3] % partitions if key is None else partition_for(key, partitions)].append(message)
+        key = message.key
+        queues[message.lane % partitions if key is None else partition_for(key, partitions)].append(message)
     return queues

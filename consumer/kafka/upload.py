@@ -6,7 +6,6 @@ from collections.abc import Iterable
 
 from aiokafka import AIOKafkaProducer, errors
 
-from consumer.crawler import records
 from consumer.documents.pieces import as_file
 from consumer.errors import UserError
 from consumer.files.output import counted
@@ -15,6 +14,7 @@ from consumer.files.reading import FAULTS, Found, cause_of, documents_in
 from consumer.files.walk import File, Problem
 from consumer.kafka.connection import Cluster, close_within
 from consumer.kafka.sender import partition_for
+from hanenc_core.crawl import records
 
 _HEADER_ROOM = 256 << 10
 _RECORD_ROOM = 1 << 10  # for the key and headers of a usual record
@@ -77,6 +77,7 @@ class Upload:
             source=self._source,
             content_type=document.content_type,
             content_encoding=document.content_encoding,
+            http_status=document.http_status,
             chunk_bytes=self._chunk_bytes,
         ):
             await self._confirm(down_to=self._cluster.max_request_bytes - len(value) - _RECORD_ROOM)

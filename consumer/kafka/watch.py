@@ -7,7 +7,7 @@ import time
 from consumer.errors import UserError
 from consumer.kafka.brokers import Brokers
 from consumer.kafka.connection import Cluster
-from consumer.kafka.group import Group
+from consumer.kafka.owner import Owner
 from consumer.monitoring.health import Health
 from consumer.monitoring.metrics import Metrics, Progress
 from consumer.settings import Settings
@@ -26,7 +26,7 @@ class Watch:
         settings: Settings,
         cluster: Cluster,
         brokers: Brokers,
-        group: Group,
+        owner: Owner,
         waiting: WaitingRoom,
         metrics: Metrics,
         health: Health,
@@ -35,7 +35,7 @@ class Watch:
         self._rebalance_timeout = settings.consuming.rebalance_timeout
         self._cluster = cluster
         self._brokers = brokers
-        self._group = group
+        self._owner = owner
         self._waiting = waiting
         self._metrics = metrics
         self._health = health
@@ -59,29 +59,29 @@ class Watch:
                 await self._fault()  # open connections may outlive a certificate that new ones need renewed
             if trouble is None and complained:
                 log.info("reading works again")
-            complained = trouble is not None and time.monotonic() > self._group.changed_at + _GRACE
+            complained = trouble is not None and time.monotonic() > self._owner.changed_at + _GRACE
             if complained:
                 self._metrics.errors["broker"] += trouble == _SILENT
                 fault = await self._fault()
                 log.error("not ready: %s", f"{_SILENT}: {fault}" if fault else trouble)
 
     def _trouble(self, now: float) -> str | None:
-        group, lately = self._group, now - _GRACE
+        owner, lately = self._owner, now - _GRACE
         throttled = {node for node, until in self._brokers.throttled_until.items() if until > lately}
         if self._brokers.heard_at < lately and not throttled:
             return _SILENT
         if missing := set(self._named_topics) - {tp.topic for tp in self._brokers.leaders}:
             self._metrics.errors["fetch"] += 1
             return f"topic {min(missing)} does not exist, or may not be read"
-        if group.owned is None:
-            rebalancing = self._health.was_ready and now < group.changed_at + self._rebalance_timeout
+        if owner.owned is None:
+            rebalancing = self._health.was_ready and now < owner.changed_at + self._rebalance_timeout
             return self._health.reading if rebalancing else "joining the consumer group"
-        if group.commits_fail_since and group.commits_fail_since < lately:
+        if owner.commits_fail_since and owner.commits_fail_since < lately:
             return "commits fail"
-        if self._health.reading is None and group.changed_at > lately:
+        if self._health.reading is None and owner.changed_at > lately:
             return None  # new partitions get time to start
-        for tp in sorted(group.owned):
-            lane, leader = group.lanes.get(tp), self._brokers.leaders.get(tp)
+        for tp in sorted(owner.owned):
+            lane, leader = owner.lanes.get(tp), self._brokers.leaders.get(tp)
             if lane and not lane.trouble and leader and leader.node in throttled:
                 continue
             if lane is None or lane.heard_at < lately:
@@ -98,8 +98,10 @@ class Watch:
         return None
 
     def _report(self) -> None:
-        progress = Progress(len(self._group.owned or ()), len(self._waiting), self._waiting.memory)
-        for tp, lane in self._group.lanes.items():
+        progress = Progress(
+            len(self._owner.owned or ()), len(self._waiting), self._waiting.memory, self._waiting.spooled_bytes
+        )
+        for tp, lane in self._owner.lanes.items():
             if (end := lane.end) is not None:
                 progress.lag[tp] = max(0, end - lane.partition.position)
             if lane.placed:

@@ -18,6 +18,7 @@ from consumer.monitoring.feeds import Feeds
 from consumer.monitoring.histogram import Histogram
 from consumer.settings import Settings
 from consumer.stream.outbox import Mail
+from consumer.stream.outputs import QUARANTINE, TEXTS, VERDICTS
 
 log = logging.getLogger(__name__)
 
@@ -35,6 +36,7 @@ class Progress:
     partitions: int = 0
     unfinished: int = 0
     unfinished_bytes: int = 0
+    spooled_bytes: int = 0
     lag: dict[tuple[str, int], int] = field(default_factory=dict)
     position: dict[tuple[str, int], int] = field(default_factory=dict)
 
@@ -53,7 +55,7 @@ class Metrics(Collector):
         self._documents: Counter[tuple[str, str | None, str | None]] = Counter({("rejected", None, None): 0})
         self._rejected_examples: dict[Reason, str] = {}
         self._stages: Counter[str] = Counter()
-        self._bytes = self._early = self._quarantined = self._ignored_chunks = 0
+        self._bytes = self._early = self._quarantined = self._ignored_chunks = self._text_records = self._text_bytes = 0
         self.rebalances = 0
         self.progress = Progress()
         self._feeds = Feeds(settings.monitoring.max_sources)
@@ -64,6 +66,10 @@ class Metrics(Collector):
             "hanenc_latency_seconds", "From a document's Kafka timestamp to its acknowledged verdict.", _SECONDS
         )
         self._publish = Histogram("hanenc_publish_seconds", "Time for one delivery of verdicts to Kafka.", _SECONDS)
+
+    @property
+    def documents(self) -> int:
+        return self._documents.total()
 
     def assigned(self, topics: Iterable[str]) -> None:
         self.rebalances += 1
@@ -97,8 +103,10 @@ class Metrics(Collector):
         for reason, verdict in {verdict.reason: verdict for verdict in mail.rejected}.items():
             self._rejected_examples[reason] = verdict.id
             log.warning("rejected %s: %s", verdict.id, verdict.detail, extra={"about": reason, "id": verdict.id})
-        self._early += len(mail.verdicts) - len(judged) - len(mail.rejected)
-        self._quarantined += len(mail.quarantined)
+        self._early += len(mail.messages[VERDICTS]) - len(judged) - len(mail.rejected)
+        self._quarantined += len(mail.messages[QUARANTINE])
+        self._text_records += len(mail.messages[TEXTS])
+        self._text_bytes += sum([len(message.value or b"") for message in mail.messages[TEXTS]])
         self._ignored_chunks += mail.ignored_chunks
         self._feeds.count(judged, mail.rejected, time.monotonic())
 
@@ -122,9 +130,12 @@ class Metrics(Collector):
         )
         yield counter("early_verdicts", "Early verdicts on chunked documents.", self._early)
         yield counter("quarantined", "Copies and pointers put on the quarantine topic.", self._quarantined)
+        yield counter("text_records", "Whole texts and chunks put on the text topic.", self._text_records)
+        yield counter("text_bytes", "Their bytes of UTF-8.", self._text_bytes)
         yield counter("ignored_chunks", "Repeated chunks, and chunks of rejected documents.", self._ignored_chunks)
         yield gauge("unfinished_documents", "Chunked documents waiting for a chunk.", progress.unfinished)
         yield gauge("unfinished_bytes", "Memory that those hold.", progress.unfinished_bytes)
+        yield gauge("unfinished_spool_bytes", "Disk space that those hold, for their text.", progress.spooled_bytes)
         yield gauge("assigned_partitions", "Partitions that this process owns.", progress.partitions)
         yield gauge("lag_records", "Offsets between the next record to judge and the log's end.", progress.lag, *place)
         yield gauge("position_offset", "Offset of the next record to judge.", progress.position, *place)

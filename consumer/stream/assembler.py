@@ -15,29 +15,45 @@ A retry is read by a detector of its own because only its later chunks tell a re
 from hashlib import blake2b
 
 from consumer import verdicts
-from consumer.documents.formats import read_raw
-from consumer.documents.headers import Chunk
+from consumer.documents.formats import is_raw, read_raw
 from consumer.documents.judge import Judge
 from consumer.documents.steps import Steps
 from consumer.errors import Reason, Rejection
-from consumer.settings import Format
+from consumer.settings import Settings
 from consumer.stream.attempt import CHECKSUM_BYTES, Attempt, checksum, checksum_at
 from consumer.stream.budget import Budget
 from consumer.stream.outbox import Outbox
 from consumer.stream.partition import CLOSED_IN_CHECKPOINT, Partition
 from consumer.stream.record import Record, value_of
+from consumer.stream.text_writer import TextWriter
 from consumer.stream.waiting import WaitingRoom
 from consumer.verdicts import Final, Judged
+from hanenc_core.crawl.headers import Chunk
 
 _CHECKSUMS_KEPT = 3 * CHECKSUM_BYTES  # of a judged document; few, since they go into commits
 _SUPERSEDED = Rejection(Reason.SUPERSEDED, "the document was sent again from its start before this try had ended")
 _LOST = Rejection(Reason.MISSING_CHUNK, "Kafka dropped the document's first chunk before its last one came")
 
 
+def name_of(doc_id: str) -> bytes:
+    """What an unfinished document is known by."""
+    return blake2b(doc_id.encode(), digest_size=8).digest()
+
+
 class Assembler:
-    def __init__(self, judge: Judge, format: Format, waiting: WaitingRoom, budget: Budget, outbox: Outbox) -> None:
+    def __init__(
+        self,
+        judge: Judge,
+        settings: Settings,
+        waiting: WaitingRoom,
+        budget: Budget,
+        outbox: Outbox,
+        texts: TextWriter | None,
+    ) -> None:
         self._judge = judge
-        self._format = format
+        self._format = settings.format
+        self._copied = settings.writing.copy_header
+        self._texts = texts
         self._outbox = outbox
         self._waiting = waiting
         self._budget = budget
@@ -45,7 +61,7 @@ class Assembler:
 
     def add(self, partition: Partition, record: Record, headers: dict[str, str], chunk: Chunk) -> Steps[None]:
         """Deal with one chunk."""
-        name = blake2b(chunk.doc_id.encode(), digest_size=8).digest()
+        name = name_of(chunk.doc_id)
         its_checksum = checksum(record.value or b"")
         partition.unseen.discard(record.offset)
         try:
@@ -60,25 +76,32 @@ class Assembler:
             yield from limited(attempt.feed(value_of(record), its_checksum), partition, first_offset)
             if chunk.last:
                 verdict = yield from limited(attempt.reading.close(attempt.origin), partition, first_offset)
+                if self._texts:
+                    yield from self._texts.write(
+                        attempt.reading, verdict, attempt.key, attempt.headers, partition, first_offset
+                    )
                 partition.failures = 0
                 whole = None if chunk.number else (yield from self._budget.to_copy(verdict, record))
                 self._close(partition, name, verdict, whole)
                 return
+            attempt.reading.rest()
         except Exception as error:
             why = self._budget.rejection(error, partition)
             if name in partition.unfinished:
                 self._reject(partition, name, why)
             else:
                 self._outbox.add(
-                    self._judge.reject(partition.origin(record, headers), why), record.key, partition.number
+                    self._judge.reject(partition.origin(record, headers, self._copied), why),
+                    record.key,
+                    partition.number,
                 )
                 self._remember(partition, name, b"")
             return
         self._wait(partition, name, replayed=record.offset < partition.replay_to)
 
-    def expire(self) -> None:
+    def expire(self, ended: Partition | None = None) -> None:
         """Reject the documents whose next chunk is overdue."""
-        for (partition, name), why in self._waiting.overdue():
+        for (partition, name), why in self._waiting.overdue(ended):
             self._reject(partition, name, why)
 
     def reject_lost(self, partition: Partition, gone: range) -> None:
@@ -117,9 +140,9 @@ class Assembler:
         if not earlier and not partition.owes_verdict(record.offset):
             self._remember(partition, name, partition.closed.get(name, b""))
             return None
-        if self._format.input_format != "raw":
+        if not is_raw(headers, self._format):
             raise Rejection(Reason.BAD_CHUNK_HEADER, "chunks need --input-format raw")
-        origin = partition.origin(record, headers)
+        origin = partition.origin(record, headers, self._copied)
         attempt = Attempt(record, origin, self._judge.begin(origin, read_raw(value_of(record), headers)))
         if earlier:
             earlier.retry = attempt
@@ -156,7 +179,7 @@ class Assembler:
         return self._ignore(partition, record)
 
     def _ignore(self, partition: Partition, record: Record) -> Attempt | None:
-        self._outbox.ignored_chunks += record.offset >= partition.replay_to
+        self._outbox.mail.ignored_chunks += record.offset >= partition.replay_to
         return None
 
     def _wait(self, partition: Partition, name: bytes, replayed: bool) -> None:
@@ -167,8 +190,8 @@ class Assembler:
             attempt.announced = True
             if not replayed:
                 early = verdicts.early(attempt.origin, self._judge.model_id, found)
-                self._outbox.publish(early, attempt.key, partition.number)
-        self._waiting.enter((partition, name), attempt.memory)
+                self._outbox.announce(early, attempt.key, partition.number)
+        self._waiting.enter((partition, name), attempt.memory, attempt.spooled_bytes)
         for (crowded, its_name), why in self._waiting.overflow():
             self._reject(crowded, its_name, why)
 
@@ -179,7 +202,7 @@ class Assembler:
             # It was no new document, but a late repeat of a judged one's first chunk.
             del partition.unfinished[name]
             self._waiting.leave((partition, name))
-            self._outbox.ignored_chunks += 1
+            self._outbox.mail.ignored_chunks += 1
         else:
             self._close(partition, name, self._judge.reject(attempt.origin, why))
 

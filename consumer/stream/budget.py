@@ -69,6 +69,8 @@ class Budget:
         """A bug that one document meets costs only that document. One that all meet raises `UserError`."""
         if isinstance(error, Rejection):
             return error.bare()
+        if isinstance(error, UserError):
+            raise error
         # The exception's message is left out, as it may quote the document.
         name = type(error).__name__
         stack = "".join(traceback.format_tb(error.__traceback__))

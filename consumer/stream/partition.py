@@ -4,14 +4,15 @@ from collections import OrderedDict
 from heapq import nlargest
 from itertools import islice
 
-from msgspec import structs
+from msgspec import UNSET, structs
 
-from consumer.documents.headers import DOC_ID, SOURCE, TEXT, URL
+from consumer.documents.headers import TEXT, read_status
 from consumer.stream import epochs
 from consumer.stream.attempt import Attempt
 from consumer.stream.checkpoint import Checkpoint
 from consumer.stream.record import NO_TIMESTAMP, Record
-from consumer.verdicts import Origin, make_origin
+from consumer.verdicts import MAX_COPIED, Origin, make_origin
+from hanenc_core.crawl.headers import DOC_ID, HTTP_STATUS, SOURCE, URL
 
 CLOSED_IN_CHECKPOINT = 100
 _SLOW_IN_CHECKPOINT = 32
@@ -57,7 +58,8 @@ class Partition:
         """How far any owner has read."""
         return max(self.position, self.replay_to)
 
-    def origin(self, record: Record, headers: dict[str, str]) -> Origin:
+    def origin(self, record: Record, headers: dict[str, str], copied: tuple[str, ...] = ()) -> Origin:
+        """`copied` names the headers that go into the verdict."""
         doc_id = headers.get(DOC_ID) or None
         if doc_id is None and (key := record.key) is not None:
             doc_id = key[TEXT].decode("utf-8", "backslashreplace")
@@ -65,7 +67,12 @@ class Partition:
         # Where brokers give topics no ids, only the time tells a recreated topic's record from the old one.
         uid = self._uid_prefix + offset if self.topic_id else f"{self._uid_prefix}{offset}:{time}"
         url = headers.get(URL) or None
-        return make_origin(self._id_prefix + offset, time, doc_id, headers.get(SOURCE), url, self.topic, uid)
+        origin = make_origin(self._id_prefix + offset, time, doc_id, headers.get(SOURCE), url, self.topic, uid)
+        if HTTP_STATUS in headers:
+            origin.http_status = read_status(headers[HTTP_STATUS]) or UNSET
+        if copied:
+            origin.headers = {name: headers[name.lower()][:MAX_COPIED] for name in copied if name.lower() in headers}
+        return origin
 
     def is_replaced(self, offset: int, epoch: int) -> bool:
         """Whether an earlier owner read another batch at that offset."""

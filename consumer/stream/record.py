@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from consumer.documents.headers import Header
 from consumer.errors import Reason, Rejection
+from hanenc_core.crawl.headers import Header
 
 MAX_KEY_BYTES = 1 << 20
 """A longer key is not copied to the verdict's record."""

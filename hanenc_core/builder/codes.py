@@ -12,7 +12,7 @@ import webencodings
 
 from hanenc_core.builder.costs import Array, hash_table
 from hanenc_core.encodings import decode_as
-from hanenc_core.registry import BY_NAME, ENCODINGS, Encoding, Scheme
+from hanenc_core.registry import BY_NAME, ENCODINGS, OWN_CODECS, Encoding, Scheme
 from hanenc_core.scan import layout
 from hanenc_core.scan._compiled import label_key, reference_key
 from hanenc_core.scan.layout import BAD, CUT
@@ -38,7 +38,7 @@ def code_tables() -> dict[str, bytes]:
         if encoding.scheme == Scheme.SINGLE_BYTE:
             tables[f"cases/{name}"] = _cases(name)
         if encoding.leads:
-            tables[f"double_byte/{name}"] = double_bytes(name).astype("<u4").tobytes()
+            tables[f"double_byte/{name}"] = (double_bytes(name) | _misread_by(name)).astype("<u4").tobytes()
         if encoding.scheme in (Scheme.SINGLE_BYTE, Scheme.DOUBLE_BYTE):
             tables[f"codes/{name}"] = _hashed(encoder(name))
     return tables
@@ -102,6 +102,16 @@ def double_bytes(name: str) -> Array:
     if name == "Big5":  # browsers lack Big5E's characters, but they are rare Han, not damage
         extension = np.ix_(np.array(_BIG5E_LEADS) - 0x80, _BIG5_TRAILS)
         table[extension] = np.where(table[extension] == BAD, layout.ASTRAL_HAN, table[extension])
+    return table
+
+
+def _misread_by(name: str) -> Array:
+    """For each double-byte code that browsers have, a bit for each of Python's codecs that reads it otherwise."""
+    table = np.zeros((0x80, 0x100), int)
+    for bit, codec in enumerate(OWN_CODECS.get(name, ()), layout.MISREAD_BY):
+        for lead, trail in product(BY_NAME[name].leads, range(0x40, 0x100)):
+            code = bytes([lead, trail])
+            table[lead - 0x80, trail] |= (code.decode(codec, "replace") != decode_as(code, name)) << bit
     return table
 
 

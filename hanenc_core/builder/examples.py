@@ -64,7 +64,8 @@ def examples(lines: Mapping[str, Sequence[str]], binary_files: Sequence[bytes], 
         text = _text(lines[language.code], language.code, random)
         if random.random() < assumptions.AMID_ENGLISH:
             quoted = random.choice(text.split() or [""])[: random.randint(1, 8)]
-            text = " ".join([random.choice(lines["en"]), quoted, random.choice(lines["en"])])
+            around = lines[random.choice(("en", "en", "en", "id"))]  # Indonesian is all ASCII too
+            text = " ".join([random.choice(around), quoted, random.choice(around)])
         if example := _written(text, language, encoding, random):
             made.append(example)
     return made

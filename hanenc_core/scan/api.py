@@ -7,6 +7,7 @@ from cython.cimports.cpython.buffer import PyBUF_SIMPLE, PyBuffer_Release, PyObj
 
 from hanenc_core.model import load_model
 from hanenc_core.results import BytesLike, ContentType, Detection, Url, Verdict
+from hanenc_core.scan.bytes.extensions import codecs_that_fail
 from hanenc_core.scan.encoding.cascade import DECIDED, Cascade
 from hanenc_core.scan.layout import WINDOW
 from hanenc_core.scan.model.tables import Model
@@ -15,6 +16,7 @@ from hanenc_core.scan.reader import Reader
 from hanenc_core.scan.syntax.hints import Header, domain_of, header_of
 from hanenc_core.scan.verdicts import detection_of, verdict_of
 
+CODEC_REACH: Final = 1 << 18  # bytes; a longer document gets the codec that suits any, so `detect` still stops early
 HELD_GIL: Final = 8192  # bytes; below this, handing the GIL over costs more than it frees
 
 _stock = cython.declare(Model, None)
@@ -51,29 +53,19 @@ def feed_reader(reader: Reader, data: object) -> None:
 
 
 @cython.cfunc
-def new_reader(
-    content_type: ContentType, url: Url, model: Model | None, is_decoded: cython.bint, keeps_all: cython.bint
-) -> Reader:
+def new_reader(content_type: ContentType, url: Url, model: Model | None, is_decoded: cython.bint) -> Reader:
     tables: Model = chosen(model)
     reader: Reader = Reader.__new__(Reader)
-    reader.begin(tables, header_of(tables, content_type), domain_of(tables, url), is_decoded, keeps_all)
+    reader.begin(tables, header_of(tables, content_type), domain_of(tables, url), is_decoded)
     return reader
 
 
 @cython.cfunc
-def read_whole(
-    data: object, content_type: ContentType, url: Url, model: Model | None, keeps_all: cython.bint
-) -> Reader:
-    reader: Reader = new_reader(content_type, url, model, isinstance(data, str), keeps_all)
-    read_to_end(reader, data)
-    return reader
-
-
-@cython.cfunc
-@cython.inline
-def read_to_end(reader: Reader, data: object) -> None:
+def read_whole(data: object, content_type: ContentType, url: Url, model: Model | None) -> Reader:
+    reader: Reader = new_reader(content_type, url, model, isinstance(data, str))
     feed_reader(reader, data.encode("utf-8", "surrogatepass") if isinstance(data, str) else data)
     reader.finish()
+    return reader
 
 
 @cython.cfunc
@@ -94,9 +86,11 @@ def run_cascade(data: object, content_type: ContentType, url: Url, model: Model 
         if cascade.state != DECIDED and view.len > HELD_GIL:
             with cython.nogil:
                 cascade.feed(start + HELD_GIL, view.len - HELD_GIL)
+        cascade.finish()
+        if view.len <= CODEC_REACH:
+            cascade.failing_codecs = codecs_that_fail(tables, cascade.decision.encoding, start, view.len)
     finally:
         PyBuffer_Release(cython.address(view))
-    cascade.finish()
     return cascade
 
 
@@ -117,7 +111,7 @@ def analyze(
 
     A `str` is taken as already decoded: its declarations are ignored, and spans count its UTF-8 bytes.
     """
-    return verdict_of(read_whole(data, content_type, url, model, False))
+    return verdict_of(read_whole(data, content_type, url, model))
 
 
 @native_class
@@ -133,7 +127,7 @@ class Detector:
     ) -> None:
         """With `decoded`, the chunks are the UTF-8 of a `str`, and are judged as `analyze` judges one."""
         self.check_idle()
-        self.reader, self.verdict = new_reader(content_type, url, model, decoded, False), None
+        self.reader, self.verdict = new_reader(content_type, url, model, decoded), None
 
     def feed(self, chunk: BytesLike) -> Detection | None:
         """Reads the next chunk. Gives the detection from the moment that it is decided, and None until then."""

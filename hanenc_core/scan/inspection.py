@@ -1,22 +1,19 @@
-"""Each stage's own results, for `repair`, `explain`, the model builder and the tests."""
+"""Each stage's own results, for decoding, `explain`, the model builder and the tests."""
 
-from collections.abc import Iterable
 from typing import Any
 
 import cython
-from cython.cimports.cpython.unicode import PyUnicode_4BYTE_KIND, PyUnicode_FromKindAndData
 from cython.cimports.libc.string import memset
 
-from hanenc_core.results import ContentType, Url, Verdict
-from hanenc_core.scan.api import chosen, new_reader, read_to_end, read_whole, run_cascade
-from hanenc_core.scan.bytes.characters import is_surrogate
-from hanenc_core.scan.bytes.decoding import Text, decode_run
+from hanenc_core.results import ContentType, Url
+from hanenc_core.scan.api import chosen, read_whole, run_cascade
+from hanenc_core.scan.bytes.characters import NO_CHAR, is_surrogate, next_char
+from hanenc_core.scan.bytes.decoding import decode_run
 from hanenc_core.scan.bytes.repeats import drop_repeats
 from hanenc_core.scan.encoding.cheap_tests import Scores, fingerprint_of
 from hanenc_core.scan.encoding.evidence import Evidence, WordMemory, sift
 from hanenc_core.scan.encoding.ranking import Ranking
 from hanenc_core.scan.encoding.strings import Decision
-from hanenc_core.scan.garbling.recoding import ENCODED, reader_of, restore, writer_of
 from hanenc_core.scan.hand_set import HOPELESS
 from hanenc_core.scan.layout import (
     BINARY,
@@ -36,7 +33,7 @@ from hanenc_core.scan.model.tables import Model, slot_of
 from hanenc_core.scan.reader import Reader
 from hanenc_core.scan.syntax.escapes import unescape
 from hanenc_core.scan.syntax.hints import domain_of
-from hanenc_core.scan.verdicts import damage_of, final_decision, verdict_of
+from hanenc_core.scan.verdicts import final_decision
 
 
 @cython.cfunc
@@ -59,6 +56,23 @@ def characters(data: bytes, encoding: cython.int, escape: cython.uchar = 0) -> l
     return [(chars[at], starts[at]) for at in range(decoded(chosen(None), encoding, data, escape, chars, starts))]
 
 
+def whole_characters(data: bytes, encoding: cython.int) -> int:
+    """How many of the bytes are left without a last character that is cut short."""
+    model: Model = chosen(None)
+    raw: cython.p_const_uchar = data
+    size: cython.Py_ssize_t = len(data)
+    at: cython.Py_ssize_t = size
+    while at and raw[at - 1] >= ord("0"):  # a lower byte is always a character by itself
+        at -= 1
+    mode: cython.uchar = 0
+    while at < size:
+        taken: cython.uint = next_char(model, encoding, raw + at, min(size - at, LOOKAHEAD), cython.address(mode))
+        if taken & NO_CHAR == CUT:
+            break
+        at += taken >> 24
+    return at
+
+
 def slots_in(text: str) -> bytearray:
     """Each character's slot in the model's tables, as a 32-bit number."""
     found = bytearray(text.encode("utf-32-le", "surrogatepass"))
@@ -71,7 +85,7 @@ def slots_in(text: str) -> bytearray:
 
 def syntax_of(data: bytes, content_type: ContentType = None) -> tuple[int, int, int]:
     """The syntax that a document ends in, the bytes of its visible text, and the ASCII letters there."""
-    reader: Reader = read_whole(data, content_type, None, None, False)
+    reader: Reader = read_whole(data, content_type, None, None)
     return reader.page.markup.syntax(), reader.page.visible_bytes, reader.page.letters
 
 
@@ -125,43 +139,10 @@ def decide(
     """The encoding, the stage and the lead behind `detect`'s answer, or with `reads_all` behind `analyze`'s."""
     decision: Decision
     if reads_all:
-        decision = final_decision(read_whole(data, content_type, url, model, False))
+        decision = final_decision(read_whole(data, content_type, url, model))
     else:
         decision = run_cascade(data, content_type, url, model).decision
     return decision.encoding, decision.stage, decision.lead
-
-
-@cython.cfunc
-def checked_channel(channel: cython.int) -> int:
-    if max(writer_of(channel), reader_of(channel)) >= ENCODING_COUNT or not 1 <= channel >> 16 <= 2:
-        raise ValueError("not a channel that find_damage gave")
-    return channel
-
-
-def find_damage(
-    data: object, content_type: ContentType, url: Url, model: Model | None, causes: Iterable[int] = ()
-) -> tuple[Verdict, list[tuple[int, int, int, int, int, int]]]:
-    """The verdict, with every damaged passage as `damage_of` gives them. `causes` are channels known to be at work."""
-    reader: Reader = new_reader(content_type, url, model, isinstance(data, str), True)
-    for channel in causes:
-        reader.passages.damage.expect(checked_channel(channel))
-    read_to_end(reader, data)
-    encoding: cython.int = reader.final_encoding()
-    return verdict_of(reader), [] if encoding == BINARY else damage_of(reader, encoding)
-
-
-def undo(passage: bytes, encoding: cython.int, escape: cython.uchar, channel: cython.int, model: Model | None) -> str:
-    """The text of one of `find_damage`'s passages, with its misreading undone."""
-    chars = cython.declare(cython.uint[TEXT])
-    starts = cython.declare(cython.ushort[TEXT])
-    restored = cython.declare(cython.uint[ENCODED])
-    if len(passage) >= TEXT - LOOKAHEAD:
-        raise ValueError("not a passage that find_damage gave")
-    count: cython.int = decoded(chosen(model), encoding, passage, escape, chars, starts)
-    raw: cython.p_const_uchar = passage
-    text: Text = Text(cython.address(chars[0]), count, raw, cython.address(starts[0]), encoding)
-    count = restore(chosen(model), checked_channel(channel), text, restored)
-    return PyUnicode_FromKindAndData(PyUnicode_4BYTE_KIND, restored, count)
 
 
 def string_costs(model: Model, encoding: cython.int, strings: bytes, size: cython.int) -> bytearray:

@@ -92,6 +92,7 @@ PRIVATE: Final = 0xE000  # the first for private use, whose planes share its slo
 REPLACEMENT: Final = 0xFFFD
 
 DOUBLE_BYTE_CODES: Final = 0x8000
+MISREAD_BY: Final = 24  # from this bit on, a double-byte code has one for each of Python's codecs that misreads it
 FOUR_BYTE_CODES: Final = 39420  # gb18030's four-byte codes inside the Basic Multilingual Plane
 
 # Garbage has lanes of its own, which know classes and characters but no pairs. One of them is sound text after all.

@@ -7,7 +7,8 @@ from cython.cimports.libc.string import memchr
 
 from hanenc_core.scan.bytes.ascii import ESCAPE, is_letter, skip_ascii
 from hanenc_core.scan.bytes.decoding import Text, count_char, decode_run
-from hanenc_core.scan.bytes.schemes import family_of, scheme_of
+from hanenc_core.scan.bytes.extensions import codecs_that_fail
+from hanenc_core.scan.bytes.schemes import FAMILIES, family_of, scheme_of
 from hanenc_core.scan.bytes.utf8 import has_utf8_word
 from hanenc_core.scan.encoding.ranking import Ranking
 from hanenc_core.scan.encoding.rivals import Choice, Expectation, choose_encoding
@@ -17,9 +18,11 @@ from hanenc_core.scan.garbling.noticing import DAMAGED, SOUND
 from hanenc_core.scan.hand_set import BYTES_PER_CONTROL, NEIGHBOURLY
 from hanenc_core.scan.layout import (
     BAD,
+    BIG5,
     BINARY,
     DOUBLE_BYTE_SCHEME,
     FIRST_SINGLE_BYTE,
+    GB18030,
     JSON,
     MIXED,
     NEVER,
@@ -56,6 +59,7 @@ class PassageReader:
     ranking: Ranking
 
     hidden_bytes: cython.Py_ssize_t
+    failing_codecs = cython.declare(cython.uchar[FAMILIES])
     neighbour: cython.int  # the last passage's encoding, if it was not the main one
     neighbour_end: cython.Py_ssize_t
     by_line_until: cython.Py_ssize_t
@@ -209,5 +213,10 @@ class PassageReader:
         found: Finding = located(self.block, MIXED, start, end, self.reported(choice.encoding))
         found.plausible = choice.plausible
         self.votes.add(found, end - start, high_bytes)
+        data: cython.p_const_uchar = self.block.data + start
+        if choice.plausible >> GB18030 & 1:
+            self.failing_codecs[GB18030] |= codecs_that_fail(self.model, GB18030, data, end - start)
+        if choice.plausible >> BIG5 & 1:
+            self.failing_codecs[BIG5] |= codecs_that_fail(self.model, BIG5, data, end - start)
         if choice.encoding != self.reading.main or choice.encoding == BINARY:
             self.neighbour, self.neighbour_end = choice.encoding, self.block.base + end

@@ -62,23 +62,15 @@ class Reader:
     mode: cython.uchar
 
     @cython.cfunc
-    def begin(
-        self,
-        model: Model,
-        header: Header,
-        domain: cython.p_const_uchar,
-        is_decoded: cython.bint,
-        keeps_all: cython.bint,
-    ) -> None:
-        """With `keeps_all`, every damaged passage is listed, and not only the first hundred."""
+    def begin(self, model: Model, header: Header, domain: cython.p_const_uchar, is_decoded: cython.bint) -> None:
         self.model, self.domain, self.is_decoded = model, domain, is_decoded
         self.cascade = Cascade.__new__(Cascade)
         self.cascade.begin(model, header.syntax, NO_ENCODING if is_decoded else header.encoding)
         self.cascade.prepare_ranking(domain)
         self.votes = Votes.__new__(Votes)
-        self.votes.begin(keeps_all)
+        self.votes.begin()
         self.findings = Findings.__new__(Findings)
-        self.findings.begin(keeps_all)
+        self.findings.begin()
         self.language = LanguageTally.__new__(LanguageTally)
         self.language.begin(model)
         self.page = Page.__new__(Page)

@@ -4,13 +4,14 @@ from typing import Any, Final
 
 import cython
 from cython.cimports.libc.stdlib import free, realloc
-from cython.cimports.libc.string import memset
+from cython.cimports.libc.string import memmove, memset
 
 from hanenc_core.scan.bytes.schemes import FAMILIES, family_of
 from hanenc_core.scan.native import native, native_class
 
 MOST_SPANS: Final = 100  # for each family, since any may turn out to be the document's
 MOST_KEPT: Final = 256
+TAIL_IN_DOUBT: Final = -2  # as a channel in the log: it is damage only if the document has enough like it
 
 Finding: Any = cython.struct(
     start=cython.Py_ssize_t,
@@ -45,10 +46,6 @@ class SpanList:
     out_of_memory: cython.bint
     counts = cython.declare(cython.uchar[FAMILIES])
 
-    @cython.cfunc
-    def begin(self, keeps_all: cython.bint) -> None:
-        self.keeps_all = keeps_all
-
     def __sizeof__(self) -> int:
         return int(type(self).__basicsize__ + self.room * cython.sizeof(Finding))
 
@@ -62,6 +59,19 @@ class SpanList:
         if self.count and start - self.items[self.count - 1].end <= gap:
             return self.items + self.count - 1
         return cython.NULL
+
+    @cython.cfunc
+    def take(self, kept: cython.int) -> bytes:
+        """Takes out all but the last few, as they lie in memory."""
+        if self.out_of_memory:
+            raise MemoryError
+        taken: cython.Py_ssize_t = self.count - kept
+        if taken <= 0:
+            return b""
+        packed: bytes = cython.cast(cython.p_char, self.items)[: taken * cython.sizeof(Finding)]
+        memmove(self.items, self.items + taken, kept * cython.sizeof(Finding))
+        self.count = kept
+        return packed
 
     @native
     def clear(self) -> cython.void:
@@ -83,3 +93,10 @@ class SpanList:
         self.items[self.count] = finding
         self.count += 1
         self.counts[family] += 1
+
+
+@cython.cfunc
+def endless_list() -> SpanList:
+    spans: SpanList = SpanList.__new__(SpanList)
+    spans.keeps_all = True
+    return spans

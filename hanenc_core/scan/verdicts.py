@@ -1,11 +1,12 @@
 """Turns what the loops found into the results that users get."""
 
-from typing import Final
+from typing import Any, Final
 
 import cython
 
-from hanenc_core.registry import CJK_LANGUAGES, ENCODINGS, KIND_NAMES, STAGES, Scheme
+from hanenc_core.registry import CJK_LANGUAGES, ENCODINGS, KIND_NAMES, OWN_CODECS, STAGES, Scheme
 from hanenc_core.results import Detection, Span, Verdict
+from hanenc_core.scan.bytes.extensions import EVERY_CODEC
 from hanenc_core.scan.bytes.schemes import family_of, is_wide
 from hanenc_core.scan.encoding.cascade import Cascade, confidence_of
 from hanenc_core.scan.encoding.strings import Decision
@@ -34,6 +35,7 @@ KEPT: Final = 2039  # a prime
 # As C variables, these need no dictionary look-up on each call.
 _NAMES = cython.declare(tuple, tuple([None if row.scheme == Scheme.BINARY else row.name for row in ENCODINGS]))
 _LANGUAGES = cython.declare(tuple, (*[language.code for language in CJK_LANGUAGES], "other"))
+_OWN_CODECS = cython.declare(tuple, tuple([OWN_CODECS.get(row.name, ()) for row in ENCODINGS]))
 _STAGES = cython.declare(tuple, STAGES)
 _Detection = cython.declare(object, Detection)
 _kept_detections = cython.declare(list, [None] * KEPT)
@@ -46,13 +48,26 @@ def detection_of(cascade: Cascade) -> Detection:
     stage: cython.int = cascade.stage()
     confidence: cython.int = confidence_of(cascade.model, cascade.decision)
     key: cython.longlong = ((cascade.read * ENCODING_COUNT + cascade.decision.encoding) * STAGE_COUNT + stage) << 14
-    key += 1 + confidence
+    key = (key + 1 + confidence) << 2 | cascade.failing_codecs & 3
     place: cython.Py_ssize_t = key % KEPT
     if _kept_keys[place] != key:
         chance: cython.double = cython.cast(cython.double, confidence) / CERTAIN
-        _kept_detections[place] = _Detection(_NAMES[cascade.decision.encoding], chance, _STAGES[stage], cascade.read)
+        found = _Detection(_NAMES[cascade.decision.encoding], chance, _STAGES[stage], cascade.read)
+        _kept_detections[place] = with_codec(found, cascade.decision.encoding, cascade.failing_codecs)
         _kept_keys[place] = key
     return _kept_detections[place]
+
+
+@cython.cfunc
+@cython.inline
+def with_codec(result: Any, encoding: cython.int, failing: cython.uint) -> Any:
+    """With the first of Python's own codecs that does not fail, where that depends on the document."""
+    for codec in _OWN_CODECS[encoding]:
+        if not failing & 1:
+            result.__dict__["codec"] = codec
+            break
+        failing >>= 1
+    return result
 
 
 @cython.cfunc
@@ -93,7 +108,7 @@ def verdict_of(reader: Reader) -> Verdict:
         lost += reader.findings.lost_bytes[family_of(encoding)] + reader.votes.binary_bytes
     added: cython.Py_ssize_t = reader.findings.added_bytes[family_of(encoding)] if damaged else 0
     has_language: cython.bint = encoding != BINARY and (reader.page.visible_bytes or reader.language.cjk_chars)
-    return Verdict(
+    verdict = Verdict(
         _NAMES[encoding],
         cython.cast(cython.double, confidence_of(reader.model, decision)) / CERTAIN,
         _STAGES[reader.cascade.stage() if is_early else decision.stage],
@@ -113,13 +128,17 @@ def verdict_of(reader: Reader) -> Verdict:
         reader.size,
         min(cython.cast(cython.double, min(lost, damaged - added)) / max(text_bytes - added, 1), 1.0),
     )
+    is_irregular: cython.bint = damaged or reader.has_mark()  # Python's codecs would raise, or keep the mark
+    return with_codec(
+        verdict, encoding, EVERY_CODEC if is_irregular else reader.passages.failing_codecs[family_of(encoding)]
+    )
 
 
 @cython.cfunc
 def spans_of(reader: Reader, encoding: cython.int) -> tuple[Span, ...]:
     spans = []
     channel: cython.int
-    for start, end, kind, channel, read_in, _ in damage_of(reader, encoding)[:MOST_SPANS]:
+    for start, end, kind, channel, read_in in damage_of(reader, encoding)[:MOST_SPANS]:
         written, read = None, "UTF-8" if kind == GBK_AS_UTF8 else None
         if channel != NO_CHANNEL:
             written, read = _NAMES[writer_of(channel)], _NAMES[reader_of(channel)]
@@ -130,10 +149,10 @@ def spans_of(reader: Reader, encoding: cython.int) -> tuple[Span, ...]:
 
 
 @cython.cfunc
-def damage_of(reader: Reader, encoding: cython.int) -> list[tuple[int, int, int, int, int, int]]:
-    """(start, end, kind, channel, encoding, escape) of each damaged passage, in order and without overlap."""
+def damage_of(reader: Reader, encoding: cython.int) -> list[tuple[int, int, int, int, int]]:
+    """(start, end, kind, channel, encoding) of each damaged passage, in order and without overlap."""
     family: cython.int = family_of(encoding)
-    found: list[tuple[int, int, int, int, int, int]] = []
+    found: list[tuple[int, int, int, int, int]] = []
     spans: SpanList
     at: cython.Py_ssize_t
     for spans in (
@@ -159,8 +178,8 @@ def damage_of(reader: Reader, encoding: cython.int) -> list[tuple[int, int, int,
             else:
                 counts = reader.findings.has_lost_tails()
             if counts:
-                found.append((item.start, item.end, item.kind, item.channel, item.encoding, item.escape))
-    apart: list[tuple[int, int, int, int, int, int]] = []
+                found.append((item.start, item.end, item.kind, item.channel, item.encoding))
+    apart: list[tuple[int, int, int, int, int]] = []
     for span in sorted(found):
         if not apart or span[0] >= apart[len(apart) - 1][1]:
             apart.append(span)

@@ -15,6 +15,10 @@
 {{- $_ := set $flags "sasl-extension" $extensions }}
 {{- $_ := set $flags "sasl-token-file" ($sasl.tokenFile | default "") }}
 {{- $_ := set $flags "sasl-without-tls" ($sasl.withoutTls | default "") }}
+{{- $spool := and (get .Values.settings "text-topic") (not (get .Values.settings "spool-dir")) }}
+{{- if $spool }}
+{{- $_ := set $flags "spool-dir" "/var/spool/hanenc" }}
+{{- end }}
 {{- $annotations := deepCopy (.Values.podAnnotations | default dict) }}
 {{- /* A cloud reads the account's annotations only when a pod is made, so a change must roll the pods. */}}
 {{- with $account.annotations }}
@@ -109,8 +113,11 @@ spec:
             {{- toYaml .Values.resources | nindent 12 }}
           securityContext:
             {{- toYaml .Values.securityContext | nindent 12 }}
-          {{- if or $files .Values.volumeMounts }}
+          {{- if or $files $spool .Values.volumeMounts }}
           volumeMounts:
+            {{- if $spool }}
+            - {name: hanenc-spool, mountPath: /var/spool/hanenc}
+            {{- end }}
             {{- if $files }}
             - {name: secrets, mountPath: {{ $folder }}, readOnly: true}
             {{- end }}
@@ -118,8 +125,12 @@ spec:
             {{- toYaml . | nindent 12 }}
             {{- end }}
           {{- end }}
-      {{- if or $files .Values.volumes }}
+      {{- if or $files $spool .Values.volumes }}
       volumes:
+        {{- if $spool }}
+        # The root is read-only. hanenc itself keeps this within max-spool-bytes.
+        - {name: hanenc-spool, emptyDir: {}}
+        {{- end }}
         {{- if $files }}
         # Only the keys that are needed, and without subPath, so that renewed ones arrive.
         - name: secrets

@@ -3,9 +3,11 @@
 import json
 
 from consumer.documents.judge import Judge
-from consumer.settings import Chunking, Format, Judging, Limits
+from consumer.documents.spool import Spool
+from consumer.settings import Connection, Settings, Topics
 from consumer.stream.checkpoint import Checkpoint
 from consumer.stream.outbox import Outbox
+from consumer.stream.outputs import QUARANTINE, TEXTS, VERDICTS
 from consumer.stream.partition import Partition
 from consumer.stream.pipeline import Pipeline
 from consumer.stream.record import Record
@@ -23,9 +25,15 @@ def chunks(doc_id, values, **headers):
 class Owner:
     """A record is a value, or a tuple of value, headers and perhaps key."""
 
-    def __init__(self, format=None, judging=None, limits=None, quarantine=False):
-        self._settings = Judge(judging or Judging()), format or Format(), limits or Chunking(), Limits()
-        self.outbox = Outbox(quarantine)
+    def __init__(self, format=None, judging=None, limits=None, quarantine=False, writing=None):
+        """With `writing`, it has a text topic."""
+        topics = Topics(quarantine_topic="quarantine" if quarantine else None, text_topic=writing and "texts")
+        groups = {"format": format, "judging": judging, "chunking": limits, "writing": writing}
+        settings = Settings(Connection(brokers=""), topics, **{name: group for name, group in groups.items() if group})
+        self.spool = writing and Spool(writing.spool_dir, writing.max_spool_bytes)
+        self._settings = Judge(settings.judging, self.spool), settings
+        self.outbox = Outbox(topics)
+        self.texts = []
         self.log = []
         self.quarantined = []
         self._committed = 0, ""
@@ -71,8 +79,9 @@ class Owner:
 
     def _published(self):
         mail = self.outbox.take()
-        self.quarantined += mail.quarantined
-        return [json.loads(message[1]) for message in mail.verdicts]
+        self.quarantined += mail.messages[QUARANTINE]
+        self.texts += mail.messages[TEXTS]
+        return [json.loads(message.value) for message in mail.messages[VERDICTS]]
 
 
 def outcomes(verdicts):

@@ -108,6 +108,7 @@ def test_demo_judges_its_samples():
     assert rows["simplified"][:3] == rows["in-chunks"][:3] == ["clean", "gb18030", "zh-Hans"]
     assert rows["korean"][:3] == ["clean", "EUC-KR", "ko"]
     assert (rows["read-as-gbk"][0], rows["image"][0], rows["broken-gzip"][0]) == ("garbled", "binary", "rejected")
+    assert rows["read-as-latin1"][3].startswith("颱風過後，山區")
     assert rows['hanenc_rejections_total{reason="corrupt_compression"}'] == ["1"]
 
 

@@ -268,9 +268,9 @@ def test_quarantine_copies_single_records_and_points_to_others():
     owner, headers = Owner(quarantine=True), [("Url", b"\xff"), ("x", None)]
     _, *verdicts = owner.finals(GBK, (GARBLED, headers, b"k"), None, *chunks("d", [GARBLED, b"."]))
     copy, null, pointer = owner.quarantined
-    assert (copy[0], copy[1], copy[2][:-1]) == (b"k", GARBLED, headers)
-    assert (null[1], pointer[1], pointer[2][0]) == (None, b"", ("hanenc-pointer", b"in:0:3"))
-    assert [json.loads(dict(message[2])["hanenc-verdict"]) for message in owner.quarantined] == verdicts
+    assert (copy.key, copy.value, copy.headers[:-1]) == (b"k", GARBLED, headers)
+    assert (null.value, pointer.value, pointer.headers[0]) == (None, b"", ("hanenc-pointer", b"in:0:3"))
+    assert [json.loads(dict(message.headers)["hanenc-verdict"]) for message in owner.quarantined] == verdicts
 
 
 NAMES = st.sampled_from(["url", "source", "doc-id", "content-type", "content-encoding", "chunk-index", "chunk-last"])

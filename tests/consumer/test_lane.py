@@ -19,8 +19,9 @@ from consumer.kafka.lane import Diverged, Lane
 from consumer.kafka.protocol import Answer, Leader, Question
 from consumer.kafka.records import runs_in
 from consumer.monitoring.metrics import Metrics
-from consumer.settings import MIB, Chunking, Connection, Format, Judging, Limits, Settings
+from consumer.settings import MIB, Connection, Judging, Settings, Topics
 from consumer.stream.outbox import Outbox
+from consumer.stream.outputs import VERDICTS
 from consumer.stream.pipeline import Pipeline
 from consumer.stream.workbench import Workbench
 from tests.texts import GBK, chunk_headers
@@ -39,12 +40,12 @@ def batch(offset, records, epoch=0, codec=0):
 
 
 def pipeline(outbox):
-    return Pipeline(Judge(Judging()), Format(), Chunking(), Limits(), outbox)
+    return Pipeline(Judge(Judging()), Settings(Connection(brokers="")), outbox)
 
 
 def records_in(data):
     (only,) = batches_in(Answer(0, 1 << 40, 1 << 40, [], data, None), Question(LEADER, 0, -1))
-    return [record for run in runs_in(only, pipeline(Outbox(False)).budget) for record in run.records]
+    return [record for run in runs_in(only, pipeline(Outbox(Topics())).budget) for record in run.records]
 
 
 SIZES = st.sampled_from([0, 1, 63, 64, 9000, 32_700, 32_768, 100_000, 262_100, 300_000])
@@ -79,7 +80,7 @@ class Reader:
     """A lane, with a list of offset, epoch and batch for a broker's log."""
 
     def __init__(self):
-        self.outbox, self.committed, self.verdicts = Outbox(False), (0, ""), []
+        self.outbox, self.committed, self.verdicts = Outbox(Topics()), (0, ""), []
         self.metrics = Metrics(Settings(Connection(brokers="unused:1")), "model")
         self.restart()
 
@@ -107,7 +108,7 @@ class Reader:
 
     def work(self):
         finished(self.lane.steps())
-        self.verdicts += [json.loads(message[1]) for message in self.outbox.take().verdicts]
+        self.verdicts += [json.loads(message.value) for message in self.outbox.take().messages[VERDICTS]]
 
     def catch_up(self, log):
         while self.fetch(log):

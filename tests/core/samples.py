@@ -75,3 +75,21 @@ def misread(text, written, read):
     if read == "cp1252":
         return "".join(bytes([byte]).decode(read, "ignore") or chr(byte) for byte in data)
     return data.decode(read, "replace")
+
+
+def _beyond(text, codec, *extras):
+    """`extras` are characters with their bytes, which the codec lacks."""
+    return text + "".join(char for char, _ in extras), text.encode(codec) + b"".join(code for _, code in extras)
+
+
+# Text that the codec which Python keeps under the encoding's own name would garble, with its bytes.
+BEYOND_PYTHON = {
+    "CP932": _beyond("①髙橋さんは㈱東京で働いています。", "cp932"),
+    "CP949": _beyond("똠방각하는 오늘 아침에 커피숖에서 친구를 만났습니다.", "cp949"),
+    "CP950": _beyond("這家書店裏的圍碁書‧每本售價十€，已經營業超過三十年。", "cp950"),
+    "HKSCS": _beyond("我哋今日去邊度食飯？呢間餐廳嘅嘢好好食，你試吓啦。", "big5hkscs"),
+    "GBK's euro": _beyond("这本书在欧洲的售价比国内高很多，每本二十", "gbk", ("€", b"\x80")),
+    "gb18030": _beyond("这本书在欧洲的售价比国内高很多😀", "gb18030"),
+    "CP950 and HKSCS": _beyond("我哋今日去邊度食飯？呢間餐廳嘅嘢好好食，每位十", "big5hkscs", ("€", b"\xa3\xe1")),
+    "EUC-JP's NEC row": _beyond("東京で働いている人は、次の番号を選んでください", "euc_jp", ("①", b"\xad\xa1")),
+}

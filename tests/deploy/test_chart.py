@@ -43,11 +43,20 @@ def test_brokers_and_an_image_are_enough():
 def test_the_schema_and_the_defaults_are_the_services():
     fields = [field for group in dataclasses.fields(Settings) for field in dataclasses.fields(group.type)]
     flags = {f.name.replace("_", "-"): f for f in fields if not f.name.startswith(("brokers", "tls", "sasl"))}
+    del flags["until"]  # a Deployment would judge its stretch again and again
     assert SCHEMA["settings"]["properties"].keys() == flags.keys()
     for flag, schema in SCHEMA["settings"]["properties"].items():
-        assert "enum" not in schema or schema["enum"] == list(get_args(flags[flag].type))
+        assert "enum" not in schema or flag == "start-from" or schema["enum"] == list(get_args(flags[flag].type))
     defaults = yaml.safe_load((CHART / "values.yaml").read_text())["settings"]
     assert defaults == {flag: flags[flag].default for flag in defaults}
+
+
+def test_the_text_topic_gets_a_folder_to_write_in():
+    resources = render(REQUIRED | {"settings": {"text-topic": "texts"}})
+    (mount,) = pod_of(resources)["containers"][0]["volumeMounts"]
+    assert mount["mountPath"] == env_of(resources)["HANENC_SPOOL_DIR"]
+    assert pod_of(resources)["volumes"] == [{"name": mount["name"], "emptyDir": {}}]
+    assert "volumes" not in pod_of(render(REQUIRED | {"settings": {"text-topic": "texts", "spool-dir": "/mine"}}))
 
 
 def test_the_schema_knows_every_alert_and_threshold():

@@ -1,4 +1,4 @@
-"""Faults under load, with every verdict compared to what was sent. `make soak` runs it at length."""
+"""Faults under load, with every verdict and text compared to what was sent. `make soak` runs it at length."""
 
 import argparse
 import itertools
@@ -15,7 +15,7 @@ from tests.kafka.broker import Broker
 from tests.kafka.cluster import Cluster
 from tests.kafka.processes import wait_for
 from tests.kafka.service import Stream
-from tests.texts import BIG5, GARBLED, GBK, UTF8, chunk_headers, page
+from tests.texts import BIG5, GARBLED, GBK, SIMPLIFIED, TRADITIONAL, UTF8, TextReader, chunk_headers, page
 
 _ANYWHERE = ["join", "leave", "restart", "kill", "pause", "refuse_writes"]
 FAULTS = {
@@ -24,6 +24,12 @@ FAULTS = {
 }
 """By the number of brokers."""
 _SESSION_TIMEOUT = 6
+_SHORT = [(GBK, SIMPLIFIED), (BIG5, TRADITIONAL), (UTF8, SIMPLIFIED), (GARBLED, SIMPLIFIED)]
+
+
+def _page(number):
+    body, encoding = page(number)
+    return body, body.decode({"Big5": "cp950"}.get(encoding, encoding))
 
 
 @dataclass
@@ -34,6 +40,8 @@ class Outcome:
     wrong: int
     """Verdicts that were rejections, had the wrong id or size, or differed from their duplicates."""
     repeated: int
+    lost_texts: int
+    wrong_texts: int
 
 
 class Crawler(threading.Thread):
@@ -44,6 +52,7 @@ class Crawler(threading.Thread):
         self._stream, self._rng, self._rate, self._at_least = stream, random.Random(seed), rate, at_least
         self.stopping = False
         self.sizes = {}
+        self.texts = {}
         self.ids = {}
 
     def run(self):
@@ -51,8 +60,11 @@ class Crawler(threading.Thread):
         for number in itertools.count():
             if self.stopping and number >= self._at_least:
                 break
-            body = page(number // 7)[0] if number % 7 == 0 else self._rng.choice([GBK, BIG5, UTF8, GARBLED])
+            body, text = _page(number // 7) if number % 7 == 0 else self._rng.choice(_SHORT)
+            if number % 5000 == 0:  # its text takes several records
+                body, text = body * (300_000 // len(body)), text * (300_000 // len(body))
             bodies = [body] * (self._rng.randint(2, 6) if number % 20 == 0 else 1)
+            self.texts[str(number)] = hash(text * len(bodies))
             self.sizes[str(number)] = sum(map(len, bodies))
             records = self._send(str(number), bodies, self._rng.randrange(self._stream.partitions))
             if next(records):
@@ -123,9 +135,10 @@ class Faults:
         self._broker.thaw()
 
     def refuse_writes(self):
-        self._broker.configure_topic(self._stream.output, {"max.message.bytes": 100})
+        topic = self._rng.choice([self._stream.output, self._stream.text_topic])
+        self._broker.configure_topic(topic, {"max.message.bytes": 100})
         time.sleep(self._rng.uniform(1, 4))
-        self._broker.configure_topic(self._stream.output, {"max.message.bytes": 1 << 20})
+        self._broker.configure_topic(topic, {"max.message.bytes": 1 << 20})
 
     # These need three brokers.
 
@@ -157,6 +170,7 @@ def schedule(count, seed, brokers=1):
 
 def run(stream, names, seed, rate=1500, at_least=0, flags=()):
     rng = random.Random(seed)
+    stream.with_texts()
     faults, crawler = Faults(stream, rng, flags), Crawler(stream, seed, rate, at_least)
     faults.join()
     crawler.start()
@@ -171,7 +185,7 @@ def run(stream, names, seed, rate=1500, at_least=0, flags=()):
     crawler.join()
     stream.flush()
 
-    seen, outcome = {}, Outcome(len(crawler.sizes), len(crawler.sizes), 0, 0)
+    seen, outcome = {}, Outcome(len(crawler.sizes), len(crawler.sizes), 0, 0, 0, 0)
 
     def check(messages):
         for message in messages:
@@ -192,7 +206,17 @@ def run(stream, names, seed, rate=1500, at_least=0, flags=()):
         assert member.wait_ready().get("/healthz")[0] == 200
         member.stop()
     check(stream.tail.drain())
+    outcome.lost_texts, outcome.wrong_texts = _compare_texts(stream, crawler.texts)
     return outcome
+
+
+def _compare_texts(stream, expected):
+    reader, missing, wrong = TextReader(), set(expected), 0
+    for message in stream.text_tail.messages_to_end():
+        if whole := reader.add(message.value(), message.headers()):
+            missing.discard(name := message.key().decode())
+            wrong += hash(whole[1]) != expected[name]
+    return len(missing), wrong
 
 
 def main():
@@ -207,7 +231,7 @@ def main():
     with tempfile.TemporaryDirectory() as folder, kafka(folder) as broker, Stream(broker, folder, 6) as stream:
         outcome = run(stream, names, options.seed, rate, options.documents)
     print(outcome)
-    sys.exit(bool(outcome.lost or outcome.wrong))
+    sys.exit(bool(outcome.lost or outcome.wrong or outcome.lost_texts or outcome.wrong_texts))
 
 
 if __name__ == "__main__":

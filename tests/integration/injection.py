@@ -68,7 +68,7 @@ async def _hazard(site, awaited):
 
 class _Hazards(ast.NodeTransformer, importlib.abc.MetaPathFinder, importlib.abc.Loader):
     def find_spec(self, name, path, target=None):
-        if name.startswith("consumer.kafka."):
+        if name.startswith("consumer.kafka.") and not name.endswith(".reprocessing"):  # that commits nothing
             spec = importlib.machinery.PathFinder.find_spec(name, path)
             spec.loader = self
             return spec
@@ -113,7 +113,8 @@ class Bench(Clients):
             deletion.result(60)
 
     def prepare(self, trials):
-        for created in self._admin.create_topics([NewTopic(trial.group, 1, 1) for trial in trials]).values():
+        topics = [NewTopic(trial.group + suffix, 1, 1) for trial in trials for suffix in ("", "-text")]
+        for created in self._admin.create_topics(topics).values():
             created.result(60)
         for trial in trials:
             start = ConsumerGroupTopicPartitions(trial.group, [TopicPartition(self.input, 1, 0)])
@@ -125,12 +126,16 @@ class Bench(Clients):
         return [tp.offset for tp in sorted(answer.topic_partitions, key=lambda tp: tp.partition)]
 
     def check(self, trial):
-        """Raise if a commit has passed a document without a verdict. Whether all have one."""
+        """Raise if a commit has passed a document without a verdict and a text. Whether all have them."""
         committed, tail = self.committed(trial), Tail(self, trial.group)
         verdicts = [json.loads(message.value()) for message in tail.drain()]
         tail.close()
         assert all("reason" not in verdict for verdict in verdicts), trial.faults
         judged = {tuple(map(int, verdict["id"].split(":")[1:])) for verdict in verdicts if verdict["final"]}
+        tail = Tail(self, f"{trial.group}-text")
+        written = {json.loads(dict(message.headers())["hanenc-verdict"])["id"] for message in tail.drain()}
+        tail.close()
+        judged &= {tuple(map(int, id.split(":")[1:])) for id in written}
         skipped = {(number, offset) for number, offset in self.firsts - judged if offset < committed[number]}
         assert not skipped, f"{trial.faults} skipped {sorted(skipped)}"
         return committed == self.ends
@@ -146,7 +151,12 @@ class Bench(Clients):
             service = Service(
                 settings.Settings(
                     settings.Connection(brokers=self.address),
-                    settings.Topics(input_topic=(self.input,), output_topic=trial.group, quarantine_topic=self.bin),
+                    settings.Topics(
+                        input_topic=(self.input,),
+                        output_topic=trial.group,
+                        quarantine_topic=self.bin,
+                        text_topic=f"{trial.group}-text",
+                    ),
                     consuming=settings.Consuming(group=trial.group, fetch_bytes=4096, session_timeout=6),
                     monitoring=settings.Monitoring(metrics_host="127.0.0.1", metrics_port=0),
                 )

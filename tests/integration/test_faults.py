@@ -117,11 +117,12 @@ async def test_a_stuck_loop_fails_liveness(stream):
 def test_orderly_changes_under_load_repeat_nothing(stream):
     outcome = chaos.run(stream, ["join", "join", "leave", "restart", "leave", "join", "restart"], seed=1)
     assert (outcome.lost, outcome.wrong, outcome.repeated) == (0, 0, 0)
+    assert (outcome.lost_texts, outcome.wrong_texts) == (0, 0)
 
 
 def test_every_fault_under_load_loses_nothing(stream):
     outcome = chaos.run(stream, chaos.schedule(10, seed=2), seed=2)
-    assert (outcome.lost, outcome.wrong) == (0, 0)
+    assert (outcome.lost, outcome.wrong, outcome.lost_texts, outcome.wrong_texts) == (0, 0, 0, 0)
 
 
 def test_an_offset_past_the_logs_end_starts_the_partition_again(stream):

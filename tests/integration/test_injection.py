@@ -1,4 +1,4 @@
-"""Whatever any call raises, no commit passes a document that has no verdict."""
+"""Whatever any call raises, no commit passes a document that lacks its verdict or its text."""
 
 import json
 import subprocess

@@ -38,7 +38,7 @@ def test_a_rolling_restart_and_a_lost_coordinator_lose_nothing(broker, tmp_path)
         faults = ["join", "rolling_restart", "coordinator_kill", "restart", "coordinator_freeze"]
         outcome = chaos.run(stream, faults, seed=3, rate=300, flags=["--start-from", "latest"])
     print(outcome)
-    assert (outcome.lost, outcome.wrong) == (0, 0)
+    assert (outcome.lost, outcome.wrong, outcome.lost_texts, outcome.wrong_texts) == (0, 0, 0, 0)
 
 
 def test_a_start_while_the_coordinator_moves_still_finds_the_commit(stream):

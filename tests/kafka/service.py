@@ -6,6 +6,7 @@ import re
 import resource
 import signal
 import sys
+import time
 import urllib.error
 import urllib.request
 import uuid
@@ -16,6 +17,7 @@ from confluent_kafka import TopicPartition
 from prometheus_client.parser import text_string_to_metric_families
 
 from tests.kafka.processes import spawn, wait_for
+from tests.texts import TextReader
 
 HANENC = Path(sys.executable).with_name("hanenc")
 ROOMY = {"max.message.bytes": str(32 << 20)}
@@ -120,10 +122,14 @@ class Tail:
 
     def drain(self):
         """All messages up to the topic's present end."""
+        return list(self.messages_to_end())
+
+    def messages_to_end(self):
         ends = {p: self._consumer.get_watermark_offsets(TopicPartition(self._topic, p), 30)[1] for p in self._next}
-        messages = []
-        wait_for(lambda: messages.extend(self.poll()) or all(self._next[p] >= ends[p] for p in ends), self._topic, 300)
-        return messages
+        deadline = time.monotonic() + 600
+        while any(self._next[p] < ends[p] for p in ends):
+            assert time.monotonic() < deadline, f"{self._topic} was not read to its end"
+            yield from self.poll()
 
     def close(self):
         self._consumer.close()
@@ -141,9 +147,23 @@ class Stream:
         self.output = broker.create_topic(partitions=3, config=output_config)
         self.producer = broker.producer()
         self.tail = Tail(broker, self.output)
+        self.text_topic = ""
         self.services = []
         self.messages = []
         self.verdicts = []
+
+    def with_texts(self, config=None):
+        """Give the services that start from now on a text topic."""
+        self.text_topic = self.broker.create_topic(partitions=3, config=config)
+        self.text_tail, self._text_reader, self._texts = Tail(self.broker, self.text_topic), TextReader(), {}
+        return self
+
+    def texts(self):
+        """The verdict, text and headers of each whole document on the text topic now, by id."""
+        for message in self.text_tail.drain():
+            if whole := self._text_reader.add(message.value(), message.headers()):
+                self._texts[whole[0]["id"]] = whole
+        return self._texts
 
     def __enter__(self):
         return self
@@ -152,6 +172,8 @@ class Stream:
         for service in self.services:
             service.kill()
         self.tail.close()
+        if self.text_topic:
+            self.text_tail.close()
 
     def start(self, *flags, env=None, **options):
         """Start a service. Its flags may overrule these settings."""
@@ -159,6 +181,7 @@ class Stream:
             "BROKERS": self.broker.address,
             "INPUT_TOPIC": self.input,
             "OUTPUT_TOPIC": self.output,
+            "TEXT_TOPIC": self.text_topic,
             "GROUP": self.group,
         }
         env = {f"HANENC_{name}": value for name, value in settings.items()} | (env or {})

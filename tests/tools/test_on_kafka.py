@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from aiokafka import AIOKafkaProducer
 
-from consumer import crawler
+from hanenc_core import crawl
 from tests.kafka.service import HANENC
 from tests.texts import BIG5, GARBLED, GBK, SIMPLIFIED, chunk_headers
 from tests.tools.running import hanenc, json_lines, warc
@@ -51,7 +51,7 @@ def test_a_topic_with_a_low_limit_names_the_cure(broker):
 
 async def test_a_crawler_sends_with_one_call(stream):
     async with AIOKafkaProducer(bootstrap_servers=stream.broker.address, acks="all") as producer:
-        id = await crawler.send(producer, stream.input, LARGE, url="https://news.example/1")
+        id = await crawl.send(producer, stream.input, LARGE, url="https://news.example/1")
     stream.start()
     (verdict,) = stream.finals(1)
     assert (verdict["id"], verdict["size"], verdict["source"]) == (id, len(LARGE), "news.example")
@@ -59,7 +59,7 @@ async def test_a_crawler_sends_with_one_call(stream):
 
 def test_a_crawler_may_not_send_decoded_text():
     with pytest.raises(TypeError, match="must be bytes"):
-        crawler.records(SIMPLIFIED)
+        crawl.records(SIMPLIFIED)
 
 
 def test_explain_follows_chunks_and_envelopes_and_says_what_is_missing(stream):

@@ -11,6 +11,7 @@ import cython
 from cython.cimports.libc.string import memcpy, memmove, memset
 
 from hanenc_core.scan.bytes.ascii import ESCAPE, is_telling, skip_ascii
+from hanenc_core.scan.bytes.extensions import EVERY_CODEC
 from hanenc_core.scan.bytes.repeats import drop_repeats
 from hanenc_core.scan.bytes.schemes import is_wide, keeps_ascii
 from hanenc_core.scan.bytes.utf8 import BROKEN, follow_utf8
@@ -78,10 +79,11 @@ class Cascade:
     telling = cython.declare(cython.uchar[256])
 
     decision: Decision
+    failing_codecs: cython.uint  # as `codecs_that_fail` gives them, if the caller has all the bytes
 
     @cython.cfunc
     def begin(self, model: Model, syntax: cython.int, header: cython.int) -> None:
-        self.model, self.header = model, header
+        self.model, self.header, self.failing_codecs = model, header, EVERY_CODEC
         self.markup = Markup.__new__(Markup)
         self.markup.begin(model, syntax, True)
 

@@ -16,6 +16,7 @@ VOTES_PER_CHARACTER: Final = 6  # for a CJK character, whether it has three byte
 @native_class
 class Votes:
     stretches: SpanList  # runs of neighbouring passages in one encoding
+    log: SpanList  # all of those, if a repair will need them; else None
     votes = cython.declare(cython.longlong[FAMILIES])
     explained_bytes = cython.declare(cython.longlong[FAMILIES])
     all_votes: cython.longlong
@@ -25,9 +26,8 @@ class Votes:
     single_byte_evidence: cython.int
 
     @cython.cfunc
-    def begin(self, keeps_all: cython.bint) -> None:
+    def begin(self) -> None:
         self.stretches = SpanList.__new__(SpanList)
-        self.stretches.begin(keeps_all)
         self.single_byte = FIRST_SINGLE_BYTE
 
     @native
@@ -45,16 +45,9 @@ class Votes:
                 self.votes[family] += votes
                 self.explained_bytes[family] += size
             family += 1
-        last: cython.pointer[Finding] = self.stretches.last_within(passage.start, NEIGHBOURLY)
-        if not last or not last.plausible >> family_of(passage.encoding) & 1:
-            self.stretches.append(passage)
-            return
-        # A passage that could be several things takes the encoding of a neighbour that is sure, before or after it.
-        is_longer: cython.bint = passage.end - passage.start > last.end - last.start
-        if family_of(last.encoding) != family_of(passage.encoding) or is_longer:
-            last.encoding = passage.encoding
-        last.plausible &= passage.plausible
-        last.end = passage.end
+        add_to_stretches(self.stretches, passage)
+        if self.log is not None:
+            add_to_stretches(self.log, passage)
 
     @native
     def majority(self, favourite: cython.int, may_be_binary: cython.bint) -> cython.int:
@@ -76,3 +69,17 @@ class Votes:
     @native
     def unexplained_bytes(self, encoding: cython.int) -> cython.Py_ssize_t:
         return self.all_bytes - self.explained_bytes[family_of(encoding)]
+
+
+@native
+def add_to_stretches(stretches: SpanList, passage: Finding) -> cython.void:
+    last: cython.pointer[Finding] = stretches.last_within(passage.start, NEIGHBOURLY)
+    if not last or not last.plausible >> family_of(passage.encoding) & 1:
+        stretches.append(passage)
+        return
+    # A passage that could be several things takes the encoding of a neighbour that is sure, before or after it.
+    is_longer: cython.bint = passage.end - passage.start > last.end - last.start
+    if family_of(last.encoding) != family_of(passage.encoding) or is_longer:
+        last.encoding = passage.encoding
+    last.plausible &= passage.plausible
+    last.end = passage.end

@@ -8,7 +8,7 @@ from hanenc_core.scan.garbling.ascii_marks import AsciiMarks
 from hanenc_core.scan.hand_set import FADING, KNOWN_CAUSE, LEAST_LOST_TAILS, SURE
 from hanenc_core.scan.layout import NAT
 from hanenc_core.scan.native import native, native_class
-from hanenc_core.scan.spans import Finding, SpanList
+from hanenc_core.scan.spans import TAIL_IN_DOUBT, Finding, SpanList
 
 
 @native_class
@@ -17,6 +17,7 @@ class Findings:
     ascii_marks: AsciiMarks
     lost_tails: SpanList
     weak_signs: SpanList
+    log: SpanList  # each passage of damage and each lost tail, if a repair will need them; else None
 
     damaged_bytes = cython.declare(cython.longlong[FAMILIES])
     # A misreading can make text six times as long. The damaged share counts it without the bytes that it added.
@@ -31,14 +32,12 @@ class Findings:
     typed_tail_count: cython.Py_ssize_t
 
     @cython.cfunc
-    def begin(self, keeps_all: cython.bint) -> None:
+    def begin(self) -> None:
         self.damage = SpanList.__new__(SpanList)
         self.ascii_marks = AsciiMarks.__new__(AsciiMarks)
         self.ascii_marks.begin()
         self.lost_tails = SpanList.__new__(SpanList)
         self.weak_signs = SpanList.__new__(SpanList)
-        self.damage.begin(keeps_all)
-        self.lost_tails.begin(keeps_all)
 
     @native
     def add_damage(self, found: Finding, size: cython.int, restored: cython.int, lost: cython.int) -> cython.void:
@@ -46,14 +45,10 @@ class Findings:
         self.lost_bytes[family_of(found.encoding)] += min(lost, size)
         self.damaged_bytes[family_of(found.encoding)] += size
         self.added_bytes[family_of(found.encoding)] += max(size - restored, 0)
+        if self.log is not None:
+            self.log.append(found)
         last: cython.pointer[Finding] = self.damage.last_within(found.start, 2)
-        if (
-            last
-            and last.kind == found.kind
-            and last.encoding == found.encoding
-            and last.channel == found.channel
-            and not self.damage.keeps_all
-        ):
+        if last and last.kind == found.kind and last.encoding == found.encoding and last.channel == found.channel:
             last.end = found.end
         else:
             self.damage.append(found)
@@ -92,6 +87,9 @@ class Findings:
     def add_lost_tail(self, found: Finding) -> cython.void:
         self.lost_tail_count += 1
         self.lost_tails.append(found)
+        if self.log is not None:
+            found.channel = TAIL_IN_DOUBT
+            self.log.append(found)
 
     @native
     def add_typed_tail(self) -> cython.void:

@@ -1,0 +1,127 @@
+"""Reads a stretch of the input topics. It joins no group and commits nothing, so the live service never notices."""
+
+import asyncio
+import logging
+import math
+import re
+import time
+from collections.abc import Callable, Collection
+
+from aiokafka import TopicPartition
+
+from consumer.errors import UserError
+from consumer.kafka.brokers import END, START, Brokers
+from consumer.kafka.connection import FAILURES
+from consumer.kafka.lane import Lane
+from consumer.kafka.owner import Owner
+from consumer.kafka.publisher import Publisher
+from consumer.kafka.worker import Worker
+from consumer.monitoring.metrics import Metrics
+from consumer.settings import Settings
+from consumer.stream.pipeline import Pipeline
+from consumer.stream.stretch import Stretch
+
+log = logging.getLogger(__name__)
+
+_INTERVAL = 0.05
+_RETRY = 0.25
+
+
+class Reprocessing(Owner):
+    def __init__(
+        self,
+        settings: Settings,
+        brokers: Brokers,
+        lanes: dict[TopicPartition, Lane],
+        pipeline: Pipeline,
+        worker: Worker,
+        publisher: Publisher,
+        metrics: Metrics,
+        on_new_lanes: Callable[[], None],
+    ) -> None:
+        super().__init__(lanes)
+        self._settings = settings
+        self._brokers = brokers
+        self._pipeline = pipeline
+        self._worker = worker
+        self._publisher = publisher
+        self._metrics = metrics
+        self._on_new_lanes = on_new_lanes
+        self._since, self._until = settings.consuming.stretch or (0, math.inf)
+
+    async def start(self) -> None:
+        topics = self._settings.topics
+        await self._brokers.refresh(topics.inputs or None)
+        is_input = re.compile(topics.subscription_pattern or "(?!)").match
+        leaders = {
+            tp: leader
+            for tp, leader in self._brokers.leaders.items()
+            if tp.topic in topics.inputs or (is_input(tp.topic) and not tp.topic.startswith("__"))
+        }
+        if not leaders:
+            raise UserError("no topic matches --input-pattern")
+        async with asyncio.timeout(self._settings.connection.connect_timeout):
+            # In this order, so that a record which comes in between is not passed over.
+            ends = await self._offsets(leaders, END)
+            starts = await self._offsets(leaders, self._since or START)
+        for tp, leader in leaders.items():
+            lane = self.lanes[tp] = Lane(tp, None, self._pipeline, self._metrics)
+            lane.place(starts[tp] if starts[tp] >= 0 else ends[tp], leader)
+            lane.stretch = Stretch(self._since, self._until, self._settings.chunking.chunk_timeout)
+        self.owned = frozenset(leaders)
+        self._on_new_lanes()
+
+    async def run(self) -> None:
+        if self._until < math.inf:
+            await asyncio.sleep(self._until / 1000 - time.time())
+        for tp, end in (await self._offsets(list(self.lanes), END)).items():
+            self._stretch_of(self.lanes[tp]).end = end
+        while self.lanes:
+            for lane in [lane for lane in self.lanes.values() if self._is_done(lane)]:
+                self._worker.forget(self.lanes.pop(lane.tp))
+                self.owned = frozenset(self.lanes)
+            await asyncio.sleep(_INTERVAL)
+        await self._publisher.flush()  # however long that takes
+
+    async def finish(self) -> None:
+        is_complete = self.owned is not None and not self.lanes
+        self.lanes.clear()
+        try:
+            async with asyncio.timeout(self._settings.consuming.drain_timeout):
+                await self._publisher.flush()
+        except TimeoutError:
+            is_complete = False
+        if not is_complete:
+            raise UserError("stopped before the end of the stretch; run it again to judge all of it")
+        if lost := self._metrics.lost.total():
+            raise UserError(f"{lost} records of the stretch were deleted before they could be judged")
+        log.info("the stretch is done: %d documents have their verdicts", self._metrics.documents)
+
+    async def leave(self) -> None:
+        """There is no group to leave."""
+
+    def _is_done(self, lane: Lane) -> bool:
+        stretch, partition = self._stretch_of(lane), lane.partition
+        if stretch.is_long_over:
+            self._pipeline.assembler.expire(partition)
+        return not lane.exists or (stretch.is_read(partition) and not partition.unfinished)
+
+    def _stretch_of(self, lane: Lane) -> Stretch:
+        assert lane.stretch
+        return lane.stretch
+
+    async def _offsets(self, partitions: Collection[TopicPartition], which: int) -> dict[TopicPartition, int]:
+        """It asks until every partition's leader has answered."""
+        found: dict[TopicPartition, int] = {}
+        while missing := [tp for tp in partitions if tp not in found]:
+            leaders = self._brokers.leaders
+            try:
+                for node in {leaders[tp].node for tp in missing if tp in leaders}:
+                    led = [tp for tp in missing if tp in leaders and leaders[tp].node == node]
+                    found |= await self._brokers.offsets(node, led, which)
+                if len(found) < len(partitions):
+                    await asyncio.sleep(_RETRY)
+                    await self._brokers.refresh({*self._settings.topics.inputs, *(tp.topic for tp in partitions)})
+            except FAILURES:
+                await asyncio.sleep(_RETRY)
+        return found
