@@ -11,7 +11,8 @@ from typing import Any
 from hanenc_core.encodings import decode_as, incremental_decoder
 from hanenc_core.registry import BY_NAME, CODEC_ALIASES, REGISTERED_CODECS
 
-_WITH_MARK = {"UTF-8": "utf-8-sig", "UTF-16": "utf-16", "UTF-32": "utf-32"}
+# These are the exception: BeautifulSoup follows the mark only if lxml refuses the name.
+_WITH_MARK = {"UTF-8": "utf-8-sig", "UTF-16": "utf_16", "UTF-32": "utf_32"}
 
 
 def codec_for_any(encoding: str | None, stage: str) -> str | None:

@@ -2,11 +2,15 @@
 
 import codecs
 from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
 
 from hanenc_core.registry import BY_NAME, NUMBERS, Scheme
 
+if TYPE_CHECKING:
+    from _typeshed import ReadableBuffer
+
 BYTE_ORDER_MARK = "\ufeff"
-_LONGEST_RUN = 1 << 20  # of ISO-2022-JP between two escape sequences, which end each line
+_AT_START = 1
 
 
 def decode_as(data: bytes | memoryview, name: str) -> str:
@@ -50,31 +54,42 @@ def _as_browsers(data: bytes, name: str) -> str:
     return data.decode(f"whatwg-{name}")
 
 
-class _BrowserDecoder(codecs.BufferedIncrementalDecoder):
+class _BrowserDecoder(codecs.IncrementalDecoder):
     """turbohtml decodes only whole texts, so this holds back what the next bytes may complete."""
 
     def __init__(self, name: str) -> None:
         super().__init__()
         self._name = name
-        self._is_at_start = True
+        self.reset()
 
-    def _buffer_decode(self, data: bytes, errors: str, final: bool) -> tuple[str, int]:  # type: ignore[override]
-        if self._is_at_start and len(data) < len(codecs.BOM_UTF8) and not final:
-            return "", 0
-        start = len(codecs.BOM_UTF8) if self._is_at_start and data.startswith(codecs.BOM_UTF8) else 0
-        self._is_at_start = False
-        end = len(data) if final else start + self._whole(data[start:])
-        return _as_browsers(data[start:end], self._name), end
+    def reset(self) -> None:
+        self.setstate((b"", _AT_START))
+
+    def getstate(self) -> tuple[bytes, int]:
+        return self._held, self._mode
+
+    def setstate(self, state: tuple[bytes, int]) -> None:
+        """The mode is ISO-2022-JP's last escape sequence, as a number."""
+        self._held, self._mode = state
+
+    def decode(self, input: "ReadableBuffer", final: bool = False) -> str:
+        data = self._held + input
+        if self._mode == _AT_START:
+            if len(data) < len(codecs.BOM_UTF8) and not final:
+                self._held = data
+                return ""
+            data, self._mode = data.removeprefix(codecs.BOM_UTF8), 0
+        escape = self._mode.to_bytes(3) if self._mode and not data.startswith(b"\x1b") else b""
+        end = len(data) if final else self._whole(escape + data) - len(escape)
+        self._held = data[end:]
+        return _as_browsers(escape + data[:end], self._name)
 
     def _whole(self, data: bytes) -> int:
         from hanenc_core.scan._compiled import whole_characters  # that imports this module
 
         if BY_NAME[self._name].scheme != Scheme.SEVEN_BIT:
             return whole_characters(data, NUMBERS[self._name])
-        run = data.rfind(b"\x1b")
-        is_ascii = run < 0 or data.startswith(b"\x1b(B", run)
-        return len(data) if is_ascii or len(data) - run > _LONGEST_RUN else run
-
-    def reset(self) -> None:
-        super().reset()
-        self._is_at_start = True
+        if (run := data.rfind(b"\x1b")) < 0 or len(data) < run + 3:
+            return len(data) if run < 0 else run
+        self._mode = int.from_bytes(data[run : run + 3])
+        return len(data) - (len(data) - run - 3) % 2 * (data[run + 1] == ord("$"))

@@ -20,6 +20,8 @@ _ATTRIBUTE = r"""([^\s/=]++)(?:\s*+=\s*+("[^"]*"|'[^']*'|\S*))?"""
 _LABEL = r"""\s*=[\s"']*+([^\s"';/>?]+)"""
 _LONGEST_TAG = 4096
 _LINE_BREAK = re.compile(r"(?<!\s)\s*?[\n-\r\x1c-\x1e\x85\u2028\u2029]\s*")  # those of `str.splitlines`
+# XML's own ways, in which an HTML tokenizer would see a comment, or a script that never ends.
+_NO_TEXT = re.compile(r"(?i)<!\[CDATA\[|]]>|<(?:script|style|iframe|noscript|template|textarea|title)\b[^<>]*+(?<=/)>")
 _INLINE = frozenset(
     {"a", "b", "big", "code", "em", "font", "i", "mark", "s", "small", "span", "strong", "sub", "sup", "u"}
 )
@@ -106,7 +108,7 @@ def _tokens(pieces: Iterable[str]) -> Iterator[list["Token"]]:
 
     tokenizer, opened = Tokenizer(capture_attributes=False), ""
     for piece in pieces:
-        tokens = list(tokenizer.feed(piece.replace("<![CDATA[", "").replace("]]>", "")))
+        tokens = list(tokenizer.feed(_NO_TEXT.sub("", piece)))
         if tokens:
             opened = f"<{tokens[-1].tag}>" if tokens[-1].type is TokenType.START_TAG else ""
         elif len(piece) > _LONGEST_TAG:

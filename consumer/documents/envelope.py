@@ -1,7 +1,7 @@
 """Documents wrapped in JSON, as scrapy-cluster and most home-made crawlers send them."""
 
 import codecs
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import partial
 
@@ -40,14 +40,10 @@ def _broken(error: Exception) -> Rejection:
 
 def _document(json: bytes | memoryview, format: Format) -> Document:
     fields = pick(json, format.fields)
-    body = fields.get(format.body_field)
-    if body is None or not starts_with(body, b'"'):
-        raise Rejection(Reason.BAD_ENVELOPE, f"the JSON has no string in {format.body_field!r} (--body-field)")
     decoded = format.input_format == "json-text"
-    to_bytes = _to_utf8 if decoded else _from_base64
     http = _http_headers(fields.get(format.headers_field))
     return Document(
-        body=b"".join(to_bytes([msgspec.json.decode(body)])) if len(body) <= PIECE else to_bytes(_pieces(body)),
+        body=_body(fields.get(format.body_field), format.body_field, _to_utf8 if decoded else _from_base64),
         content_type=_text(fields.get(format.content_type_field)) or _text(http.get(CONTENT_TYPE)),
         content_encoding=None if decoded else _text(http.get(CONTENT_ENCODING)),
         url=_text(fields.get(format.url_field)),
@@ -57,6 +53,20 @@ def _document(json: bytes | memoryview, format: Format) -> Document:
         http_status=read_status(_text(fields.get(format.status_field))),
         look_up=partial(_look_up, json, http),
     )
+
+
+def _body(
+    field: Raw | None, name: str, to_bytes: Callable[[Iterable[str]], Iterator[bytes]]
+) -> bytes | Iterator[bytes]:
+    if field is None or not starts_with(field, b'"'):
+        return _missing(name)
+    return b"".join(to_bytes([msgspec.json.decode(field)])) if len(field) <= PIECE else to_bytes(_pieces(field))
+
+
+def _missing(name: str) -> Iterator[bytes]:
+    """It fails only when it is read, so that the verdict still says which fetch it was."""
+    yield b""
+    raise Rejection(Reason.BAD_ENVELOPE, f"the JSON has no string in {name!r} (--body-field)")
 
 
 def _look_up(json: bytes | memoryview, http: dict[str, Raw], names: tuple[str, ...]) -> dict[str, str | None]:

@@ -47,7 +47,7 @@ class Spool:
 
     def give_back(self, blocks: "array[int]") -> None:
         self._free += blocks
-        if len(self._free) == self._blocks:
+        if len(self._free) == self._blocks and not self._file.closed:  # the collector may end the file before a reel
             self._blocks, self._free = 0, array("I")
             self._file.truncate(0)
 

@@ -1,5 +1,6 @@
 """A judged document's text in the form that the text topic wants, and the headers that hold for it."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain
 from typing import NamedTuple, get_args
@@ -10,6 +11,7 @@ from consumer.documents.steps import Steps
 from consumer.settings import TextForm
 from hanenc_core.content_type import media_type
 from hanenc_core.crawl.headers import CHUNK_INDEX, CHUNK_LAST, CONTENT_ENCODING, CONTENT_TYPE, Header
+from hanenc_core.encodings import BYTE_ORDER_MARK
 from hanenc_core.markup import declaring_utf8_in, is_markup, visible_text_in
 from hanenc_core.transcript import Transcript, regrouped
 
@@ -23,6 +25,8 @@ _OUTDATED = frozenset(
         *("transfer-encoding", "content-md5", "content-digest", "repr-digest", "digest"),
     )
 )
+_CSS_CHARSET = re.compile(r'\A@charset "[^"]*";')
+_JSON = re.compile(r'\s*[\[{][\s\[{]*"')
 _MAX_HEADER_BYTES = 64 << 10
 _HEADER_OVERHEAD = 100  # a header's Python objects
 
@@ -49,8 +53,10 @@ def text_of(
             pieces = finished.value
     pieces = regrouped(pieces, _PIECE)
     first, media = next(pieces, ""), media_type(content_type or "")
+    first = _CSS_CHARSET.sub('@charset "utf-8";', first.lstrip(BYTE_ORDER_MARK))
     pieces, essence = chain([first], pieces), media.essence
-    if "visible" not in done and (media.is_markup or is_markup(first)):
+    is_page = is_markup(first) or (media.is_markup and not _JSON.match(first))  # many servers call everything HTML
+    if "visible" not in done and is_page:
         pieces, essence = (
             (visible_text_in(pieces), "text/plain") if form == "visible" else (declaring_utf8_in(pieces), essence)
         )

@@ -9,6 +9,7 @@ from typing import IO, Any
 
 from warcio.exceptions import ArchiveLoadFailed
 from warcio.recordloader import ArcWarcRecord, ArcWarcRecordLoader
+from warcio.statusandheaders import StatusAndHeaders
 
 from consumer.documents.decompress import PIECE, Decompressor
 from consumer.documents.document import Document
@@ -44,10 +45,12 @@ def document_of(record: ArcWarcRecord) -> Document:
         url=record.rec_headers.get_header("WARC-Target-URI"),
         doc_id=record.rec_headers.get_header("WARC-Record-ID"),
         http_status=read_status(http.get_statuscode()) if http else None,
-        look_up=lambda names: {
-            name: (http and http.get_header(name)) or record.rec_headers.get_header(name) for name in names
-        },
+        look_up=partial(_look_up, http, record.rec_headers),  # no closure, since documents are pickled for workers
     )
+
+
+def _look_up(http: StatusAndHeaders | None, warc: StatusAndHeaders, names: tuple[str, ...]) -> dict[str, str | None]:
+    return {name: (http and http.get_header(name)) or warc.get_header(name) for name in names}
 
 
 def _pieces(stream: IO[bytes]) -> Iterator[bytes]:

@@ -47,6 +47,7 @@ class Reprocessing(Owner):
         self._publisher = publisher
         self._metrics = metrics
         self._on_new_lanes = on_new_lanes
+        self._announced: set[str] = set()
         self._since, self._until = settings.consuming.stretch or (0, math.inf)
 
     async def start(self) -> None:
@@ -104,6 +105,15 @@ class Reprocessing(Owner):
         stretch, partition = self._stretch_of(lane), lane.partition
         if stretch.is_long_over:
             self._pipeline.assembler.expire(partition)
+        if stretch.is_read(partition) and partition.unfinished and lane.idle:
+            where = f"{lane.tp.topic}:{lane.tp.partition}"
+            if where not in self._announced:
+                log.info(
+                    "%s: waiting up to --chunk-timeout for the last chunks of %d documents",
+                    where,
+                    len(partition.unfinished),
+                )
+            self._announced.add(where)
         return not lane.exists or (stretch.is_read(partition) and not partition.unfinished)
 
     def _stretch_of(self, lane: Lane) -> Stretch:

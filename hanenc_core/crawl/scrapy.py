@@ -48,10 +48,12 @@ class Decoder:
         request.meta["hanenc_verdict"] = verdict
         if verdict.codec is None:
             return response
-        # The bytes stay where they can, since links and forms are sent in the page's own encoding.
-        relabelled = response.replace(encoding=verdict.codec)
-        if not isinstance(response, JsonResponse) and relabelled.text == text:
-            return relabelled
+        # The page keeps its encoding where it can, since links and forms are sent in it.
+        if not isinstance(response, JsonResponse):
+            if (relabelled := response.replace(encoding=verdict.codec)).text == text:
+                return relabelled
+            if (rewritten := relabelled.replace(body=text.encode(verdict.codec, "replace"))).text == text:
+                return rewritten
         return response.replace(body=text.encode(), encoding="utf-8")  # which is also all that `json()` reads
 
 

@@ -23,7 +23,7 @@ from hanenc_core.crawl.headers import (
 CHUNK_BYTES = 512 << 10
 """With its headers, a chunk of this size fits the default limits of brokers and clients."""
 
-Value = str | bytes | None
+Value = str | bytes | int | None
 
 
 class Record(NamedTuple):
@@ -93,5 +93,5 @@ def split(
         value = following
 
 
-def _encoded(value: str | bytes) -> bytes:
-    return value if isinstance(value, bytes) else value.encode("utf-8", "backslashreplace")
+def _encoded(value: object) -> bytes:
+    return value if isinstance(value, bytes) else str(value).encode("utf-8", "backslashreplace")

@@ -121,6 +121,21 @@ def test_raw_records_bring_them_too_even_when_rejected():
     assert Owner().finals((GBK, [("http-status", b"teapot")]))[0].keys().isdisjoint({"http_status", "headers"})
 
 
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [('{"a": "x<y", "b": "<b>"}',) * 2, ('\ufeff\ufeff@charset "gbk"; a {}', '@charset "utf-8"; a {}')],
+)
+def test_what_is_no_page_keeps_its_syntax(body, expected):
+    owner = writer(text_form="visible")
+    owner.read((body.encode(), [("content-type", b"text/css" if "@" in body else b"text/html")]))
+    assert owner.texts[0].value.decode() == expected
+
+
+def test_a_fetch_without_a_body_is_rejected_under_its_own_name():
+    (verdict,) = writer(Format(input_format="json-text"), copy_header=("crawlid",)).finals(envelope(None))
+    assert (verdict["reason"], verdict["http_status"], verdict["headers"]) == ("bad_envelope", 404, {"crawlid": "12"})
+
+
 def test_depth_encoding_gives_the_decoded_text():
     owner = writer(judging=Judging(depth="encoding"), text_form="decoded")
     owner.read(*chunks("d", [GBK * 999, GBK]))

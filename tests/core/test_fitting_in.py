@@ -36,7 +36,7 @@ def test_codec_gives_the_text_that_decode_does(text, data):
 
 def test_ordinary_documents_get_pythons_own_names():
     found = [detect(HANS.encode(codec)).codec for codec in ("gbk", "utf-8", "utf-8-sig", "utf-16")]
-    assert found == ["gb18030", "utf-8", "utf-8-sig", "utf-16"]
+    assert found == ["gb18030", "utf-8", "utf-8-sig", "utf_16"]
     assert analyze("這家書店已經營業超過三十年".encode("big5")).codec == "cp950"
     assert detect(b"").codec is None
 
@@ -62,6 +62,16 @@ def test_a_page_in_pieces_reads_as_the_whole_does(size):
     pieces = [page[at : at + size] for at in range(0, len(page), size)]
     assert "".join(visible_text_in(pieces)) == visible_text(page) == "题\na & b\nc\nd"
     assert "".join(declaring_utf8_in(pieces)) == declaring_utf8(page)
+
+
+def test_iso_2022_jp_may_stay_in_one_mode_for_any_length():
+    data = ("日本語の文章" * 200_000).encode("iso2022_jp")
+    pieces = [data[at : at + 16_385] for at in range(0, len(data), 16_385)]
+    assert "".join(decode_pieces(pieces, "ISO-2022-JP")) == "日本語の文章" * 200_000
+
+
+def test_a_script_that_closes_itself_hides_nothing():
+    assert visible_text('<script src="a.js"/><p>one<svg><style/></svg><iframe src="a" /><p>two') == "one\ntwo"
 
 
 def test_chardets_dictionary():

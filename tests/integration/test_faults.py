@@ -20,6 +20,7 @@ TIGHT = {
     "socket.request.max.bytes": 1_046_528,  # as on Event Hubs
     "group.max.session.timeout.ms": 300_000,
 }
+SMALL_REQUESTS = "--max-request-bytes", "1MB"
 
 
 @pytest.fixture(scope="module")
@@ -115,13 +116,15 @@ async def test_a_stuck_loop_fails_liveness(stream):
 
 
 def test_orderly_changes_under_load_repeat_nothing(stream):
-    outcome = chaos.run(stream, ["join", "join", "leave", "restart", "leave", "join", "restart"], seed=1)
+    outcome = chaos.run(
+        stream, ["join", "join", "leave", "restart", "leave", "join", "restart"], seed=1, flags=SMALL_REQUESTS
+    )
     assert (outcome.lost, outcome.wrong, outcome.repeated) == (0, 0, 0)
     assert (outcome.lost_texts, outcome.wrong_texts) == (0, 0)
 
 
 def test_every_fault_under_load_loses_nothing(stream):
-    outcome = chaos.run(stream, chaos.schedule(10, seed=2), seed=2)
+    outcome = chaos.run(stream, chaos.schedule(10, seed=2), seed=2, flags=SMALL_REQUESTS)
     assert (outcome.lost, outcome.wrong, outcome.lost_texts, outcome.wrong_texts) == (0, 0, 0, 0)
 
 
@@ -151,7 +154,7 @@ def test_commits_fit_the_brokers_limit_on_metadata(stream):
 def test_requests_fit_a_broker_that_hangs_up_on_large_ones(stream, tmp_path):
     for number in range(24):
         (tmp_path / f"{number}.txt").write_bytes(GARBLED.ljust(400_000))
-    limit, quarantine = ("--max-request-bytes", "1MB"), stream.broker.create_topic(partitions=8)
+    limit, quarantine = SMALL_REQUESTS, stream.broker.create_topic(partitions=8)
     topic = stream.broker.create_topic(partitions=8)
     hanenc("send", "--brokers", stream.broker.address, "--topic", topic, *limit, *tmp_path.glob("*.txt"))
     service = stream.start("--input-topic", topic, "--quarantine-topic", quarantine, *limit)

@@ -3,6 +3,7 @@ import subprocess
 from urllib.parse import quote
 
 import pytest
+from bs4 import BeautifulSoup
 
 from hanenc_core import analyze
 from hanenc_core.registry import ENCODINGS
@@ -21,10 +22,16 @@ def test_http_clients(client, name, site, monkeypatch):
     assert run(client, url=site + path)["text"] == SITE[path].text
 
 
-@pytest.mark.parametrize("name", sorted(BEYOND_PYTHON.keys() - BEYOND_LXML))
+@pytest.mark.parametrize("name", BEYOND_PYTHON)
 def test_beautiful_soup(name):
     text, data = BEYOND_PYTHON[name]
-    assert run("BeautifulSoup", data=html("@").encode().replace(b"@", data))["text"] == text
+    page = html("@").encode().replace(b"@", data)
+    assert run("BeautifulSoup", data=page)["text"] == text
+    assert (by_codec(page) == text) == (name not in BEYOND_LXML)
+
+
+def by_codec(page):
+    return BeautifulSoup(page, "lxml", from_encoding=analyze(page).codec).get_text()
 
 
 @pytest.mark.parametrize(
@@ -32,7 +39,8 @@ def test_beautiful_soup(name):
 )
 def test_beautiful_soup_in_other_encodings(codec):
     text = "Библиотека со следующего месяца будет открыта до девяти часов вечера, а в субботу до пяти"
-    assert run("BeautifulSoup", data=html(text).encode(codec))["text"] == text
+    assert by_codec(html(text).encode(codec)) == text
+    assert by_codec(f"\ufeff{html(text)}".encode("utf-16-be")) == text
 
 
 @pytest.mark.parametrize(("text", "data"), BEYOND_PYTHON.values(), ids=BEYOND_PYTHON)

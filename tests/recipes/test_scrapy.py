@@ -29,7 +29,7 @@ class Site(scrapy.Spider):
             title = response.json()["title"] if isinstance(response, JsonResponse) else None
             yield {"url": response.url, "text": response.text, "title": title, "id": response.meta.get("hanenc_id")}
             if title is None:
-                yield from response.follow_all(css="a", meta={"hanenc_headers": {"job": "7"}})
+                yield from response.follow_all(css="a", meta={"hanenc_headers": {"job": 7}})
 """
 ADDON, BROKERS = blocks("Scrapy")
 
