@@ -18,6 +18,7 @@ _NOT_IN_NAMES = r'["\\\x00-\x1f]'
 
 Depth = Literal["full", "encoding"]
 InputFormat = Literal["raw", "json-text", "json-base64", "warc"]
+Status = Literal["clean", "garbled", "binary", "empty", "unchecked", "rejected"]
 TextForm = Literal["decoded", "repaired", "visible"]
 SaslMechanism = Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512", "OAUTHBEARER"]
 
@@ -56,7 +57,10 @@ class Topics:
     input_topic: tuple[str, ...] = setting("Topic to read; repeat it, or separate by commas. Default: documents.", ())
     input_pattern: str | None = setting("Read every topic whose whole name matches this regular expression.", None)
     output_topic: str = setting("Topic for the verdicts.", "verdicts")
-    quarantine_topic: str | None = setting("Also copy garbled and rejected documents to this topic.", None)
+    quarantine_topic: str | None = setting("Also copy documents that need a look to this topic.", None)
+    quarantine_status: tuple[str, ...] = setting(
+        "Which: any of garbled, rejected, empty and binary. Default: the first two.", ()
+    )
     text_topic: str | None = setting("Also write each document's text, in UTF-8, to this topic.", None)
 
     def __post_init__(self) -> None:
@@ -68,6 +72,10 @@ class Topics:
             raise UserError(f"topic {own.pop()} can't be both read and written: hanenc would judge its own output")
         if len(set(self.outputs)) < len(self.outputs):
             raise UserError("--output-topic, --quarantine-topic and --text-topic must differ")
+        if unknown := set(self.quarantine_status) - {"garbled", "rejected", "empty", "binary"}:
+            raise UserError(f"--quarantine-status {min(unknown)!r} is not one of garbled, rejected, empty, binary")
+        if self.quarantine_status and not self.quarantine_topic:
+            raise UserError("--quarantine-status needs --quarantine-topic")
         try:
             re.compile(self.input_pattern or "")
             re.compile(self.subscription_pattern or "")
@@ -82,6 +90,11 @@ class Topics:
     @property
     def outputs(self) -> tuple[str, ...]:
         return (self.output_topic, *filter(None, (self.quarantine_topic, self.text_topic)))
+
+    @property
+    def quarantined(self) -> frozenset[str]:
+        """The statuses of the documents that are copied."""
+        return frozenset((self.quarantine_status or ("garbled", "rejected")) if self.quarantine_topic else ())
 
     @property
     def subscription_pattern(self) -> str | None:

@@ -1,12 +1,14 @@
 """The JSON records that hanenc publishes, one class for each shape."""
 
 import re
+from typing import Any
 
 import msgspec
 from msgspec import UNSET, Struct, UnsetType
 
 from consumer.errors import Reason, Rejection
 from hanenc_core import Detection, Span, Verdict
+from hanenc_core.content_type import media_type
 
 SCHEMA = 1
 
@@ -89,6 +91,8 @@ class Judged(Early, gc=False):
     lost_ratio: float | None = None
     http_status: int | UnsetType = UNSET
     headers: dict[str, str] | UnsetType = UNSET
+    media_type: str | UnsetType = UNSET
+    """What a binary or empty document was served as."""
 
 
 class Rejected(_Record, gc=False):
@@ -102,6 +106,32 @@ class Rejected(_Record, gc=False):
 
 
 Final = Judged | Rejected
+
+_decode_fields = msgspec.json.Decoder(dict[str, Any]).decode
+
+
+def decode(value: bytes) -> Final | None:
+    """A verdict that any release published; None for an early one. Raises `msgspec.DecodeError`."""
+    fields = {"uid": None} | _decode_fields(value)
+    if fields.get("final") is False:
+        return None
+    return msgspec.convert(fields, Rejected) if fields.get("status") == "rejected" else msgspec.convert(fields, Judged)
+
+
+def main_kind(verdict: Final) -> str:
+    """The kind of damage that covers the most bytes."""
+    sizes: dict[str, int] = {}
+    for span in getattr(verdict, "spans", None) or ():
+        sizes[span.kind] = sizes.get(span.kind, 0) + span.end - span.start
+    return max(sizes, key=sizes.__getitem__, default="unknown")
+
+
+def served_as(verdict: Judged, content_type: str | None) -> Judged:
+    """With the type of a document that has no text, which tells an image from a page that went wrong."""
+    if verdict.encoding is None and content_type:
+        verdict.media_type = media_type(content_type).essence[:MAX_SOURCE] or UNSET
+    return verdict
+
 
 # Fields are passed by position: these run once for each document, and keywords cost several times as much.
 # fmt: off

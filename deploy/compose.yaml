@@ -40,10 +40,28 @@ services:
 
   prometheus:
     image: prom/prometheus:v2.53.4
+    # With a grace period below the alerts' waits, those that were firing go on firing after a restart.
+    command: [--config.file=/etc/prometheus/prometheus.yml, --storage.tsdb.path=/prometheus, --rules.alert.for-grace-period=1m]
     ports: ["127.0.0.1:9090:9090"]
     volumes:
       - ./prometheus/prometheus.yml:/etc/prometheus/prometheus.yml:ro
       - ./prometheus/rules.yml:/etc/prometheus/rules.yml:ro
+
+  alertmanager:
+    image: prom/alertmanager:v0.27.0
+    ports: ["127.0.0.1:9093:9093"]
+    volumes:
+      - ./alertmanager/alertmanager.yml:/etc/alertmanager/alertmanager.yml:ro
+
+  # It shares Alertmanager's loopback. `docker compose logs webhook` shows what a person would receive.
+  webhook:
+    image: python:3.13-slim
+    command: [python, /webhook.py, "9095"]
+    network_mode: service:alertmanager
+    volumes:
+      - ./alertmanager/webhook.py:/webhook.py:ro
+    read_only: true
+    cap_drop: [ALL]
 
   grafana:
     image: grafana/grafana:11.6.0

@@ -13,10 +13,10 @@ $(TOOLS)/.conda: mk/deploy.mk
 	micromamba create --quiet --yes --prefix $(abspath $(TOOLS))/conda --override-channels --channel conda-forge $(CONDA_PACKAGES)
 	@touch $@
 
-$(TOOLS)/.prometheus:
+$(TOOLS)/.prometheus: mk/deploy.mk
 	mkdir -p $(TOOLS)/apt/partial
 	apt-get $(APT) -qq update
-	cd $(TOOLS)/apt && apt-get $(APT) -qq download prometheus $$(apt-cache $(APT) pkgnames promtool)
+	cd $(TOOLS)/apt && apt-get $(APT) -qq download prometheus prometheus-alertmanager $$(apt-cache $(APT) pkgnames promtool)
 	for package in $(TOOLS)/apt/*.deb; do dpkg --extract $$package $(TOOLS)/prometheus; done
 	rm -r $(TOOLS)/apt
 	@touch $@

@@ -13,6 +13,7 @@ COMMANDS = (
     "demo",
     "detect",
     "send",
+    "verdicts",
     "explain",
     "convert",
     "train",

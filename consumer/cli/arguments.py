@@ -17,6 +17,9 @@ Paths = Annotated[
     list[str], typer.Argument(metavar="PATH...", help="Files, folders and WARC archives; - is standard input.")
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Write JSON, one object a line.")]
+Report = Annotated[
+    Path | None, typer.Option(metavar="FILE.html", dir_okay=False, help="Write one self-contained page about them all.")
+]
 ContentType = Annotated[
     str | None, typer.Option(help="The Content-Type that the files were served with, as in 'text/html; charset=gbk'.")
 ]

@@ -14,7 +14,6 @@ from consumer.settings import Connection, Format, Size, setting
 
 Fetched = tuple[str, bytes | str, str | None, str | None]
 """A document's name, content, Content-Type and URL."""
-"""A document's name, content and Content-Type."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -14,6 +14,7 @@ from hanenc_core import Detection, Detector, ModelError, analyze, detect, load_m
 from hanenc_core.transcript import Transcript
 
 _STEPS_BEFORE_MEASURING = 4 * MIB // STEP
+_MAX_TYPE = 256
 _TRANSCRIPT_BYTES = 1200  # its objects and its reels'
 
 
@@ -34,10 +35,13 @@ class Judge:
     def plain(self, origin: Origin, body: bytes, content_type: str | None) -> Judged:
         """The verdict on an uncompressed body of at most `max_plain_bytes`."""
         if self.full:
-            return verdicts.judged(origin, self.model_id, analyze(body, content_type, url=origin.url, model=self.model))
-        return verdicts.unchecked(
-            origin, self.model_id, detect(body, content_type, url=origin.url, model=self.model), len(body)
-        )
+            verdict = verdicts.judged(
+                origin, self.model_id, analyze(body, content_type, url=origin.url, model=self.model)
+            )
+        else:
+            found = detect(body, content_type, url=origin.url, model=self.model)
+            verdict = verdicts.unchecked(origin, self.model_id, found, len(body))
+        return verdict if verdict.encoding else verdicts.served_as(verdict, content_type)
 
     def steps(self, origin: Origin, document: Document) -> Steps[Judged]:
         """Work towards any document's verdict. Raises `Rejection`."""
@@ -96,6 +100,7 @@ class Reading:
         self.transcript: Transcript[Reel] | None = None
         self._reels: tuple[Reel, ...] = ()
         content_type, model, decoded = document.content_type, judge.model, document.decoded
+        self.content_type, self.text_form = content_type and content_type[:_MAX_TYPE], document.text_form
         if judge.spool is None:
             self._detector = Detector(content_type, url=url, model=model, decoded=decoded)
             return
@@ -103,7 +108,6 @@ class Reading:
             content_type, url=url, model=model, decoded=decoded, new_store=judge.spool.new_reel
         )
         self._detector, self._reels = self.transcript.detector, (self.transcript.data, self.transcript.log)
-        self.content_type, self.text_form = content_type, document.text_form
 
     @property
     def memory(self) -> int:
@@ -148,6 +152,7 @@ class Reading:
             yield from self.feed(b"", last=True)
         model = self._judge.model_id
         if self._judge.full:
-            return verdicts.judged(origin, model, self._detector.close())
+            return verdicts.served_as(verdicts.judged(origin, model, self._detector.close()), self.content_type)
         size = self._received if self._decompressor.is_identity else None
-        return verdicts.unchecked(origin, model, self.detection or self._detector.close(), size)
+        verdict = verdicts.unchecked(origin, model, self.detection or self._detector.close(), size)
+        return verdicts.served_as(verdict, self.content_type)

@@ -25,11 +25,14 @@ def safe(text: str) -> str:
 
 
 def json_line(value: object) -> bytes:
+    return terminal_safe(verdicts.encode(value)) + b"\n"
+
+
+def terminal_safe(json: bytes) -> bytes:
     """JSON escapes only the first block of control characters, and terminals obey the second too."""
-    line = verdicts.encode(value)
-    if b"\xc2" in line or b"\x7f" in line:
-        line = line.decode().translate(_JSON_ESCAPES).encode()
-    return line + b"\n"
+    if b"\xc2" in json or b"\x7f" in json:
+        return json.decode().translate(_JSON_ESCAPES).encode()
+    return json
 
 
 def wants_colour() -> bool:

@@ -27,7 +27,7 @@ class Lines:
     def __init__(self, judging: Judging, as_json: bool, coloured: bool) -> None:
         self._settings = judging, as_json, coloured
         self._judge = judge_for(judging)
-        self._format = json_line if as_json else self._coloured_row if coloured else _row
+        self._format = json_line if as_json else self._coloured_row if coloured else row_of
 
     def __reduce__(self) -> tuple[object, ...]:
         return Lines, self._settings
@@ -43,7 +43,7 @@ class Lines:
 
     @staticmethod
     def _coloured_row(verdict: Final) -> bytes:
-        status, gap, rest = _row(verdict).partition(b" ")
+        status, gap, rest = row_of(verdict).partition(b" ")
         return b"\x1b[%dm%s\x1b[0m%s%s" % (_COLOURS.get(verdict.status, 0), status, gap, rest)
 
 
@@ -64,7 +64,7 @@ def _kind(verdict: Final) -> Kind:
     return verdict.status, verdict.encoding, verdict.language
 
 
-def _row(verdict: Final) -> bytes:
+def row_of(verdict: Final) -> bytes:
     status, encoding, language = _kind(verdict)
     document = f"{verdict.id} {verdict.url}" if verdict.url else verdict.id
     if remarks := _remarks(verdict):
@@ -77,8 +77,14 @@ def _remarks(verdict: Final) -> list[str]:
         return [verdict.detail]
     remarks = [f"falsely labelled {verdict.declared}"] if verdict.mislabelled else []
     if verdict.spans:
-        kinds = dict.fromkeys(KINDS[span.kind] for span in verdict.spans)
+        kinds = dict.fromkeys(KINDS.get(span.kind, span.kind) for span in verdict.spans)
         remarks.append(f"{max(verdict.garbled_ratio or 0, 0.001):.1%} damaged: {', '.join(kinds)}")
+        if verdict.lost_ratio is not None:
+            remarks.append(f"{max(verdict.lost_ratio, 0.001):.1%} lost" if verdict.lost_ratio else "repairable")
+    if verdict.media_type:
+        remarks.append(f"served as {verdict.media_type}")
+    if verdict.http_status and verdict.http_status != 200:
+        remarks.append(f"HTTP {verdict.http_status}")
     if verdict.confidence < 0.9:
         remarks.append(f"only {verdict.confidence:.0%} sure")
     return remarks

@@ -144,7 +144,7 @@ class Lane:
         if not self.exists:
             self._pipeline.assembler.cut_off(self.partition, 0)
             if lost := max(0, (self.end or 0) - self.partition.read_to):
-                self._metrics.lost[self.tp.topic] += lost
+                self._metrics.lose(self.tp.topic, lost)
                 self._complain(f"{lost} records were deleted with their topic before they were judged")
         self._pipeline.assembler.forget(self.partition)
         self.work = None
@@ -216,7 +216,7 @@ class Lane:
             case OutOfRange() if news.log_start > partition.position:
                 self._metrics.errors["offset_out_of_range"] += 1
                 if lost := partition.skip_to(news.log_start):
-                    self._metrics.lost[partition.topic] += lost
+                    self._metrics.lose(partition.topic, lost)
                     self._complain(f"{lost} records were deleted before they were judged, from offset {news.after}")
                 self._end_replay()
             case OutOfRange():

@@ -3,7 +3,7 @@
 import re
 from collections.abc import AsyncIterator, Iterator
 
-from aiokafka import TopicPartition, errors
+from aiokafka import TopicPartition
 
 from consumer.documents.document import Document
 from consumer.documents.formats import read_document
@@ -11,15 +11,12 @@ from consumer.documents.headers import read_chunk, read_headers
 from consumer.documents.judge import Judge, Reading
 from consumer.documents.steps import Steps, finished
 from consumer.errors import Reason, Rejection, UserError
-from consumer.kafka.batches import batches_in
 from consumer.kafka.brokers import END, START, Brokers
 from consumer.kafka.connection import FAILURES, Cluster
-from consumer.kafka.protocol import Question
-from consumer.kafka.records import runs_in
-from consumer.settings import MIB, Connection, Format, Judging, Limits, Settings, Size, check_topic_name
+from consumer.kafka.scanning import offset_in, records_in
+from consumer.settings import Connection, Format, Judging, Limits, Settings, Size, check_topic_name
 from consumer.stream.budget import Budget
 from consumer.stream.checkpoint import Checkpoint
-from consumer.stream.epochs import UNKNOWN
 from consumer.stream.outbox import Outbox
 from consumer.stream.partition import Partition
 from consumer.stream.pipeline import Pipeline
@@ -62,29 +59,15 @@ async def fetch_document(cluster: Cluster, id: str, format: Format, max_bytes: S
 async def _records(brokers: Brokers, place: TopicPartition, offset: int, budget: Budget) -> AsyncIterator[Record]:
     """From the offset to the partition's present end."""
     await brokers.refresh([place.topic])
-    if (leader := brokers.leaders.get(place)) is None:
+    if place not in brokers.leaders:
         raise UserError(f"topic {place.topic} has no partition {place.partition}, does not exist, or may not be read")
-    start, end = [(await brokers.offsets(leader.node, [place], which)).get(place) for which in (START, END)]
-    if start is None or end is None:
-        raise errors.LeaderNotAvailableError
+    start, end = [await offset_in(brokers, place, which) for which in (START, END)]
     if offset < start:
         raise UserError(f"the record has left the topic's retention: the partition now starts at offset {start}")
     if offset >= end:
         raise UserError(f"there is no offset {offset} yet: the partition ends before {end}")
-    while offset < end:
-        question = Question(leader, offset, UNKNOWN)
-        if (answer := (await brokers.fetch(leader.node, {place: question}, MIB, 0)).get(place)) is None:
-            continue  # a quota was passed
-        if answer.error:
-            raise errors.for_code(answer.error)()
-        for batch in batches_in(answer, question):
-            for run in runs_in(batch, budget):
-                for record in run.records:
-                    if record.offset >= offset:
-                        yield record
-            offset = batch.next_offset
-        if offset == question.offset:
-            raise errors.CorruptRecordException
+    async for record in records_in(brokers, place, range(offset, end), budget):
+        yield record
 
 
 async def _assemble(

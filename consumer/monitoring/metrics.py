@@ -47,6 +47,7 @@ class Metrics(Collector):
         # Series that alerts watch exist from the start: `increase` does not see the step that creates one.
         self.errors = Counter(dict.fromkeys(("broker", "fetch", "publish", "commit", "offset_out_of_range"), 0))
         self.lost: Counter[str] = Counter()
+        self._loss_times: dict[str, float] = {}
         self.skipped: Counter[str] = Counter()
         self._resets: Counter[tuple[str, str]] = Counter()
         self._reset_times: dict[tuple[str, str], float] = {}
@@ -73,15 +74,21 @@ class Metrics(Collector):
 
     def assigned(self, topics: Iterable[str]) -> None:
         self.rebalances += 1
+        self._feeds.rebalanced(time.monotonic())
         self._add_topics(topics)
 
     def _add_topics(self, topics: Iterable[str]) -> None:
         for topic in topics:
             self.lost[topic] += 0
+            self._loss_times.setdefault(topic, 0)
             self.skipped[topic] += 0
             for reason in get_args(Reset):
                 self._resets[topic, reason] += 0
                 self._reset_times.setdefault((topic, reason), 0)
+
+    def lose(self, topic: str, records: int) -> None:
+        self.lost[topic] += records
+        self._loss_times[topic] = time.time()
 
     def reset(self, topic: str, reason: Reset) -> None:
         self._resets[topic, reason] += 1
@@ -140,6 +147,7 @@ class Metrics(Collector):
         yield gauge("lag_records", "Offsets between the next record to judge and the log's end.", progress.lag, *place)
         yield gauge("position_offset", "Offset of the next record to judge.", progress.position, *place)
         yield counter("lost_records", "Offsets that Kafka deleted before they were judged.", self.lost, "topic")
+        yield gauge("loss_timestamp_seconds", "When that last happened.", self._loss_times, "topic")
         yield counter("skipped_records", "Offsets that --start-from latest passed over.", self.skipped, "topic")
         why = "topic", "reason"
         yield counter("resets", "Partitions that could not go on from where they were.", self._resets, *why)

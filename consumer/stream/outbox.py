@@ -6,7 +6,7 @@ from consumer.documents.texts import memory_of
 from consumer.settings import Topics
 from consumer.stream.message import Message
 from consumer.stream.outputs import OUTPUTS, QUARANTINE, VERDICTS, Output
-from consumer.stream.quarantine import copy_of, is_quarantined, size_of_copy
+from consumer.stream.quarantine import copy_of, size_of_copy
 from consumer.stream.record import MAX_KEY_BYTES, Record
 from consumer.verdicts import Early, Final, Judged, Rejected, encode
 from hanenc_core.crawl.headers import Header
@@ -30,7 +30,7 @@ class Mail:
 
 class Outbox:
     def __init__(self, topics: Topics) -> None:
-        self._has_quarantine = QUARANTINE.topic_in(topics) is not None
+        self._quarantined = topics.quarantined
         self._empty()
 
     def _empty(self) -> None:
@@ -45,7 +45,7 @@ class Outbox:
             self.mail.judged.append(verdict)
         else:
             self.mail.rejected.append(verdict)
-        if self._has_quarantine and is_quarantined(verdict):
+        if verdict.status in self._quarantined:
             self.put(QUARANTINE, copy_of(message, whole))
 
     def announce(self, verdict: Early | Final, key: bytes | None, lane: int) -> Message:
@@ -65,7 +65,7 @@ class Outbox:
 
     def memory_to_copy(self, verdict: Final, whole: Record) -> int:
         """What publishing the record's quarantine copy takes; 0 if it gets none."""
-        return QUARANTINE.copies * size_of_copy(whole) if self._has_quarantine and is_quarantined(verdict) else 0
+        return QUARANTINE.copies * size_of_copy(whole) if verdict.status in self._quarantined else 0
 
     def take(self) -> Mail:
         mail = self.mail

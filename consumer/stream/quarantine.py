@@ -6,9 +6,7 @@ from consumer.documents.headers import POINTER, VERDICT
 from consumer.documents.texts import memory_of
 from consumer.stream.message import Message
 from consumer.stream.record import Abridged, Record
-from consumer.verdicts import Final
 
-_STATUSES = ("garbled", "rejected")
 _MAX_COPY_BYTES = 8 << 20
 
 
@@ -26,10 +24,6 @@ class Copy(Message, gc=False):
             if self.headers[0][0] == POINTER and len(self.headers) == 2 and not self.value
             else (self.point(),)
         )
-
-
-def is_quarantined(verdict: Final) -> bool:
-    return verdict.status in _STATUSES
 
 
 def size_of_copy(whole: Record) -> int:

@@ -27,7 +27,11 @@ class Owner:
 
     def __init__(self, format=None, judging=None, limits=None, quarantine=False, writing=None):
         """With `writing`, it has a text topic."""
-        topics = Topics(quarantine_topic="quarantine" if quarantine else None, text_topic=writing and "texts")
+        topics = Topics(
+            quarantine_topic="quarantine" if quarantine else None,
+            quarantine_status=quarantine if isinstance(quarantine, tuple) else (),
+            text_topic=writing and "texts",
+        )
         groups = {"format": format, "judging": judging, "chunking": limits, "writing": writing}
         settings = Settings(Connection(brokers=""), topics, **{name: group for name, group in groups.items() if group})
         self.spool = writing and Spool(writing.spool_dir, writing.max_spool_bytes)

@@ -3,6 +3,7 @@
 import base64
 import gzip
 import json
+import random
 import tracemalloc
 from types import SimpleNamespace
 
@@ -271,6 +272,14 @@ def test_quarantine_copies_single_records_and_points_to_others():
     assert (copy.key, copy.value, copy.headers[:-1]) == (b"k", GARBLED, headers)
     assert (null.value, pointer.value, pointer.headers[0]) == (None, b"", ("hanenc-pointer", b"in:0:3"))
     assert [json.loads(dict(message.headers)["hanenc-verdict"]) for message in owner.quarantined] == verdicts
+
+
+def test_quarantine_may_also_keep_empty_and_binary_documents():
+    owner = Owner(quarantine=("empty", "binary"))
+    noise = random.Random(1).randbytes(1000)
+    verdicts = owner.finals(GARBLED, b"", (noise, [("content-type", b"Text/HTML; charset=gbk")]))
+    assert [copy.value for copy in owner.quarantined] == [b"", noise]
+    assert [verdict.get("media_type") for verdict in verdicts] == [None, None, "text/html"]
 
 
 NAMES = st.sampled_from(["url", "source", "doc-id", "content-type", "content-encoding", "chunk-index", "chunk-last"])

@@ -4,6 +4,8 @@ import random
 import re
 from pathlib import Path
 
+import pytest
+from msgspec import structs
 from prometheus_client import CollectorRegistry, generate_latest
 from prometheus_client.parser import text_string_to_metric_families
 
@@ -71,6 +73,52 @@ def test_one_feed_that_turns_bad_among_100_000_gets_series_on_every_replica():
         assert {"news", "busy"} <= sources(feeds)
         assert samples(feeds, "hanenc_feed_damage_total")["news", "utf8-as-gbk"] >= 5
         assert len(seen) < 1500  # few series come and go
+
+
+def without_text(source, status, **fields):
+    return structs.replace(verdict(source), status=status, encoding=None, language=None, **fields)
+
+
+TROUBLES = {
+    "empty": (without_text("quiet", "empty"), "unreadable", 0),
+    "binary": (without_text("quiet", "binary", media_type="text/html"), "unreadable", 0),
+    "English": (structs.replace(verdict("quiet"), language="other"), "zh-Hans", 1),
+    "titles": (verdict("quiet", 0.001), "spoilt", 0),
+}
+
+
+@pytest.mark.parametrize(("broken", "of", "usual"), TROUBLES.values(), ids=TROUBLES)
+def test_a_quiet_feed_that_changes_gets_series_with_its_past(broken, of, usual):
+    feeds = Feeds(10)
+    for second in range(0, 900, 10):
+        others = [verdict(f"busy{n % 20}") for n in range(200)] + [verdict(f"host{second}-{n}") for n in range(1200)]
+        feeds.count([*others, *[broken if second >= 300 else verdict("quiet")] * 2], [], second)
+        assert second > 300 or "quiet" not in sources(feeds)
+    assert samples(feeds, "hanenc_feed_usual_ratio")["quiet", of] == usual
+
+
+def test_only_what_was_due_to_have_text_is_unreadable():
+    feeds = Feeds(1)
+    due = [
+        without_text("a", "empty", http_status=200),
+        without_text("a", "binary"),
+        without_text("a", "binary", media_type="application/json"),
+    ]
+    others = [without_text("a", "empty", http_status=304), without_text("a", "binary", media_type="image/png")]
+    feeds.count(due + others, [], 0)
+    assert samples(feeds, "hanenc_feed_unreadable_total") == {("a", "empty"): 1, ("a", "binary"): 2}
+
+
+@pytest.mark.parametrize("has_moved", [False, True])
+def test_a_silent_feed_keeps_its_series_unless_it_has_moved_to_another_replica(has_moved):
+    feeds = Feeds(8)
+    for second in range(0, 3600, 10):
+        if second == 600 and has_moved:
+            feeds.rebalanced(second)
+        feeds.count(
+            [verdict("wire")] * 20 * (second < 600) + [verdict(f"host{n % 20}") for n in range(200)], [], second
+        )
+    assert ("wire" in sources(feeds)) != has_moved
 
 
 def test_a_feed_with_false_labels_gets_series():

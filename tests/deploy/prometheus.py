@@ -3,6 +3,8 @@
 import json
 import os
 import re
+import shutil
+import time
 from contextlib import suppress
 from urllib.parse import urlencode
 
@@ -27,12 +29,13 @@ def hastened(text):
 
 
 class Prometheus:
-    def __init__(self, directory, ports):
+    def __init__(self, directory, ports, alertmanager_port):
         self._directory = directory
         self._port = free_port()
         targets = [f"127.0.0.1:{port}" for port in ports]
         config = {
             "global": {"scrape_interval": hastened("30s"), "scrape_timeout": hastened("30s")},
+            "alerting": {"alertmanagers": [{"static_configs": [{"targets": [f"127.0.0.1:{alertmanager_port}"]}]}]},
             "rule_files": ["rules.yml"],
             "scrape_configs": [{"job_name": "hanenc", "static_configs": [{"targets": targets}]}],
         }
@@ -43,6 +46,9 @@ class Prometheus:
         flags = (
             "--config.file=prometheus.yml",
             "--storage.tsdb.path=data",
+            hastened("--rules.alert.resend-delay=1m"),
+            hastened("--rules.alert.for-grace-period=1m"),
+            hastened("--query.lookback-delta=5m"),
             f"--web.listen-address=127.0.0.1:{self._port}",
         )
         self._process = spawn([tool("prometheus"), *flags], self._directory / "prometheus.log", cwd=self._directory)
@@ -52,6 +58,14 @@ class Prometheus:
     def __exit__(self, *exception):
         self._process.kill()
         self._process.wait()
+
+    def restart(self, away=0, forgetting=False):
+        self._process.terminate()
+        self._process.wait()
+        if forgetting:
+            shutil.rmtree(self._directory / "data")
+        time.sleep(away)
+        self.__enter__()
 
     def _ready(self):
         assert self._process.poll() is None, (self._directory / "prometheus.log").read_text()

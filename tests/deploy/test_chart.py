@@ -224,9 +224,10 @@ def test_alerts_can_be_tuned():
     alert = {"for": "1m", "labels": {"team": "crawl"}}
     rule = {"enabled": True, "runbookUrl": "https://wiki.invalid/r", "alerts": {"HanencFeedGarbled": alert}}
     values = REQUIRED | {"prometheusRule": rule | {"thresholds": {"lagRecords": 5_000_000}}}
-    alerts = alerts_of(render(values, "--set=prometheusRule.thresholds.garbledShare=0.25"))
+    resources = render(values, "--set=prometheusRule.thresholds.garbledShare=0.25")
+    alerts = alerts_of(resources)
     garbled = alerts["HanencFeedGarbled"]
-    assert "> 0.25 #" in garbled["expr"]
+    assert "> 0.25 # garbledShare" in json.dumps(resources["PrometheusRule"])
     assert "> 5000000 #" in alerts["HanencLagGrowing"]["expr"]
     assert (garbled["for"], garbled["labels"]) == ("1m", {"severity": "critical", "team": "crawl"})
     assert garbled["annotations"]["runbook_url"] == "https://wiki.invalid/r#hanencfeedgarbled"

@@ -16,7 +16,7 @@ def services():
 
 
 def test_files_exist_and_ports_stay_on_loopback(services):
-    assert services.keys() == {"kafka", "hanenc", "prometheus", "grafana"}
+    assert services.keys() == {"kafka", "hanenc", "prometheus", "alertmanager", "webhook", "grafana"}
     build = services["hanenc"]["build"]
     assert (Path(build["context"]), ROOT / build["dockerfile"]) == (ROOT, DEPLOY / "Dockerfile")
     assert all(Path(volume["source"]).is_file() for s in services.values() for volume in s.get("volumes", ()))
@@ -31,6 +31,8 @@ def test_the_services_find_each_other(services):
     )
     assert hanenc["stop_grace_period"] == f"{Consuming().drain_timeout + 10:.0f}s"
     run("promtool", "check", "config", config)
+    run("amtool", "check-config", routes := DEPLOY / "alertmanager/alertmanager.yml")
+    assert f"127.0.0.1:{services['webhook']['command'][-1]}/" in routes.read_text()
     (job,) = yaml.safe_load(config.read_text())["scrape_configs"]
     assert job["job_name"] == "hanenc"
     assert job["dns_sd_configs"] == [{"names": ["hanenc"], "type": "A", "port": Monitoring().metrics_port}]

@@ -1,0 +1,71 @@
+"""Lays a tally out as HTML. The template escapes every value, and the page may load and run nothing."""
+
+from collections.abc import Sequence
+from importlib.resources import files
+from pathlib import Path
+from typing import NamedTuple
+
+from jinja2 import Environment, StrictUndefined
+
+from consumer.errors import UserError
+from consumer.files.output import safe, write_atomically
+from consumer.report.tally import CLASSES, Tally
+from consumer.verdicts import Final, main_kind
+from hanenc_core import KINDS, Model, explain
+from hanenc_core.explanation import Passage
+
+_FEEDS = 25
+_BARS = 12
+_SHOWN = 160  # characters of a passage
+
+
+class Example(NamedTuple):
+    verdict: Final
+    passage: Passage | str
+    """Or why the document can't be shown."""
+
+
+def example_of(verdict: Final, content: bytes | str, content_type: str | None, model: Model) -> Example:
+    passages = explain(content, content_type, url=verdict.url, model=model).passages
+    if getattr(verdict, "size", None) != len(content.encode() if isinstance(content, str) else content) or not passages:
+        return Example(verdict, "The document that is there now is not the one that was judged so.")
+    kind = main_kind(verdict)
+    return Example(verdict, max(passages, key=lambda passage: (passage.span.kind == kind, len(passage.where.text))))
+
+
+def save(path: Path, page: bytes) -> None:
+    try:
+        write_atomically(path, page)
+    except OSError as error:
+        raise UserError(f"--report: {safe(str(path))} can't be written: {error.strerror}") from None
+
+
+def page_of(title: str, tally: Tally, examples: Sequence[Example]) -> bytes:
+    environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
+    environment.filters |= {"text": _text, "percent": _percent, "number": "{:,}".format}
+    template = environment.from_string(files(__package__).joinpath("page.html").read_text("utf-8"))
+    kinds = [(KINDS.get(kind, kind), count) for kind, count in tally.kinds.most_common(_BARS)]
+    return template.render(
+        title=title,
+        total=tally.classes.total(),
+        classes=[(name, tally.classes[name]) for name in CLASSES if tally.classes[name] or name in CLASSES[:4]],
+        charts=[
+            ("Kinds of garbling", kinds, tally.kinds.total()),
+            ("Encodings", tally.encodings.most_common(_BARS), tally.encodings.total()),
+            ("Languages", tally.languages.most_common(_BARS), tally.languages.total()),
+        ],
+        feeds=[(name, feed) for name, feed in tally.worst_feeds(_FEEDS) if feed.garbled],
+        faults=[(fault, count, tally.first_with_fault[fault]) for fault, count in tally.faults.most_common(_BARS)],
+        is_exact=tally.is_exact,
+        examples=examples,
+        phrases=KINDS,
+    ).encode("utf-8", "backslashreplace")
+
+
+def _text(text: str) -> str:
+    return safe(text[:_SHOWN]) + "…" * (len(text) > _SHOWN)
+
+
+def _percent(share: float) -> str:
+    """Only none is 0%, and only all is 100%."""
+    return "<0.1%" if 0 < share < 0.001 else ">99.9%" if 0.999 < share < 1 else f"{share:.1%}"
