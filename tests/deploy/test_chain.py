@@ -106,7 +106,9 @@ def test_each_broken_feed_fires_and_resolves_and_no_other_does(stream, prometheu
     for name, source in EXPECTED:
         wait_for(partial(alertmanager.lines, f"[resolved] {name}: {source} "), "a notification", PATIENCE)
     assert firing(prometheus, "24h") == EXPECTED.keys()
-    assert not prometheus.query("max_over_time(count by (instance) (hanenc_feed_documents_total)[2h:1m]) > 1001")
+    # Only those in the latest scrape: for a while after its restart, Prometheus also shows the old replica's.
+    feeds = "count by (instance) (timestamp(hanenc_feed_documents_total) == on (instance) group_left timestamp(up))"
+    assert len(prometheus.query(f"max_over_time({feeds}[2h:1m]) == 1001")) == 2
 
 
 @pytest.mark.parametrize("panel", [p for p in BOARD["panels"] if p["type"] != "row"], ids=lambda panel: panel["title"])
