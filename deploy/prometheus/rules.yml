@@ -78,13 +78,20 @@ groups:
           sum_over_time(source:hanenc_feed:increase5m{job="hanenc",of="lost"}[20m])
             / ignoring (of) (sum_over_time(source:hanenc_feed_damage:increase5m{job="hanenc"}[20m]) > 0)
 
-      # A feed against its own past. `recent` is five minutes, or half an hour for a slow feed.
-      - record: source_detail:hanenc_feed:recent
+      # A feed against its own past. `recent` is five minutes, or half an hour for a slow feed. In a lull, as at a
+      # restart, it stays as it was.
+      - record: source_detail:hanenc_feed:busy5m
         expr: |
           source_detail:hanenc_feed:increase5m{job="hanenc",of=~"documents|unreadable|spoilt|languages"}
             and on (namespace, job, source) source:hanenc_feed_documents:increase5m{job="hanenc"} >= 20 # habitDocuments
+      - record: source_detail:hanenc_feed:recent
+        expr: |
+          source_detail:hanenc_feed:busy5m{job="hanenc"}
           or on (namespace, job, source)
             sum_over_time(source_detail:hanenc_feed:slow5m{job="hanenc",of!~"damage|encodings"}[30m:5m])
+            and on (namespace, job, source)
+            sum_over_time(source_detail:hanenc_feed:slow5m{job="hanenc",of="documents"}[30m:5m]) >= 20 # habitDocuments
+          or on (namespace, job, source) last_over_time(source_detail:hanenc_feed:busy5m{job="hanenc"}[10m])
       - record: source:hanenc_feed:enough
         expr: |
           sum by (namespace, job, source, of) (
@@ -110,13 +117,18 @@ groups:
           avg by (namespace, job, source, language) (
             label_replace(hanenc_feed_usual_ratio{job="hanenc",of!~"unreadable|spoilt"}, "language", "$1", "of", "(.+)")
           )
-      # A feed's language is the first that a replica names, until the feed has been out of it for six hours.
+      # A feed keeps its language until it has been out of it for six hours. It first gets the one that its replicas
+      # name: if they differ, the one that it is in.
       - record: source_language:hanenc_feed_languages:confirmed
         expr: |
           (source_language:hanenc_feed_languages:habit{job="hanenc"} or source_language:hanenc_feed_languages:usual{job="hanenc"})
             and last_over_time(source_language:hanenc_feed_languages:confirmed{job="hanenc"}[6h])
             and source_language:hanenc_feed_languages:ratio{job="hanenc"} > 0.5
-          or topk by (namespace, job, source) (1, source_language:hanenc_feed_languages:habit{job="hanenc"})
+          or (
+            source_language:hanenc_feed_languages:habit{job="hanenc"} and source_language:hanenc_feed_languages:ratio{job="hanenc"} > 0.5
+            or on (namespace, job, source) topk by (namespace, job, source) (1, source_language:hanenc_feed_languages:habit{job="hanenc"})
+          )
+            and on (namespace, job, source) source_language:hanenc_feed_languages:ratio{job="hanenc"}
             unless on (namespace, job, source) last_over_time(source_language:hanenc_feed_languages:confirmed{job="hanenc"}[6h])
       - record: source_language:hanenc_feed_languages:usual
         expr: last_over_time(source_language:hanenc_feed_languages:confirmed{job="hanenc"}[6h])
