@@ -45,12 +45,14 @@ class TextReader:
         if "chunk-index" not in headers:
             return verdict, value.decode(), headers
         number = int(headers["chunk-index"])
+        tries = self._unfinished.setdefault(verdict["uid"], {})
         if number == 0:
-            self._unfinished[verdict["uid"]] = []
-        parts = self._unfinished.get(verdict["uid"])
+            tries[headers["hanenc-writer"]] = []
+        parts = tries.get(headers["hanenc-writer"])
         if parts is None or number != len(parts):
             return None
         parts.append(value.decode())
         if "chunk-last" in headers:
-            return verdict, "".join(self._unfinished.pop(verdict["uid"])), headers
+            del self._unfinished[verdict["uid"]]
+            return verdict, "".join(parts), headers
         return None

@@ -21,7 +21,7 @@ OTHER = "(other)"
 """The `source` label of all feeds that have no series of their own."""
 
 _REVIEW_SECONDS = 10
-_MAX_SEEN = 50_000  # more feeds than this bring the review forward
+_MAX_SEEN = 10_000  # more feeds than this bring the review forward, which holds half a kilobyte for each
 _WAITING_PER_PLACE = 10
 _STRAY_BYTES = 8  # the longest that one misread character gets
 _WITHOUT_BODY = frozenset((204, 205, *range(300, 400)))

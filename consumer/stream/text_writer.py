@@ -1,5 +1,6 @@
 """Puts each document's text in the outbox: in one record if it fits, and else in chunks."""
 
+import secrets
 from collections.abc import Iterator, Sequence
 
 from consumer.documents.headers import VERDICT
@@ -29,6 +30,8 @@ class TextWriter:
         self._form = form
         self._budget = budget
         self._outbox = outbox
+        self.signature: Header = "hanenc-writer", secrets.token_hex(4).encode()
+        """Tells its chunks from those of a process that has lost the partition and does not know it yet."""
         self._most_bytes = self.record_bytes = record_bytes
         """The most for key, headers and value together. It falls if the topic refuses a record."""
 
@@ -127,7 +130,8 @@ class TextRecord(Message, gc=False):
         has_own_id = any(name.lower() == DOC_ID and value for name, value in self.about)
         others = [header for header in self.about if header[0].lower() != DOC_ID]
         doc_id = self.verdict.doc_id if has_own_id else self.verdict.uid
-        self.number, self.headers = number, [*Chunk(str(doc_id), number, self.following is None).headers(), *others]
+        chunk = Chunk(str(doc_id), number, self.following is None)
+        self.number, self.headers = number, [*chunk.headers(), self.writer.signature, *others]
 
 
 def _take_characters(utf8: bytearray, size: int) -> bytes:

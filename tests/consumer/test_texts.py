@@ -192,6 +192,15 @@ def test_a_restart_in_the_middle_of_a_document_still_gives_all_its_text():
     assert texts_of(owner.texts)[0][1] == SIMPLIFIED * 2
 
 
+def test_a_former_owner_that_wakes_does_not_break_a_text_off():
+    owner, former = writer(), writer()
+    for each in owner, former:
+        each.finals(GBK * 30_000)
+    first, second, *rest = owner.texts
+    assert rest
+    assert [text for _, text, _ in texts_of([first, second, former.texts[0], *rest])] == [SIMPLIFIED * 30_000]
+
+
 def test_a_full_spool_puts_out_the_heavy_and_silent_documents():
     owner = writer(max_spool_bytes=2 * MIB)
     found = owner.finals(chunk("light", 0, GBK), chunk("a", 0, GBK * 7000), chunk("b", 0, GBK * 7000), GBK * 30_000)

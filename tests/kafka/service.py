@@ -125,6 +125,7 @@ class Tail:
         return list(self.messages_to_end())
 
     def messages_to_end(self):
+        self._consumer.list_topics(self._topic, 30)  # an idle client may have forgotten it when the broker restarted
         ends = {p: self._consumer.get_watermark_offsets(TopicPartition(self._topic, p), 30)[1] for p in self._next}
         deadline = time.monotonic() + 600
         while any(self._next[p] < ends[p] for p in ends):
