@@ -22,7 +22,7 @@ OTHER = "(other)"
 
 _REVIEW_SECONDS = 10
 _MAX_SEEN = 10_000  # more feeds than this bring the review forward, which holds half a kilobyte for each
-_WAITING_PER_PLACE = 10
+_WAITING_PER_PLACE = 4  # each holds about 1.5 kB
 _STRAY_BYTES = 8  # the longest that one misread character gets
 _WITHOUT_BODY = frozenset((204, 205, *range(300, 400)))
 _ORDINARY = frozenset(("clean", "unchecked"))
