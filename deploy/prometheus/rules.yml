@@ -9,6 +9,11 @@ groups:
         expr: label_replace({__name__=~"hanenc_feed_.+_total",job="hanenc"}, "of", "$1", "__name__", "hanenc_feed_(.+)_total")
       - record: instance:hanenc_process:start
         expr: hanenc_process_start_time_seconds{job="hanenc"}
+      # The processes that ran five minutes ago and were not being scraped.
+      - record: instance:hanenc_process:unwatched
+        expr: |
+          instance:hanenc_process:start{job="hanenc"} < scalar(min_over_time(vector(time())[5m:10s]))
+          unless last_over_time(instance:hanenc_process:start{job="hanenc"}[1m] offset 5m)
 
       # A series is born with counts in it, which increase() would miss, so a new one counts in full. But it is only
       # known to be new if its process is, or was being watched five minutes ago.
@@ -17,10 +22,7 @@ groups:
           sum by (namespace, job, source, of, kind, encoding, language, status) (
             instance_source:hanenc_feed:total{job="hanenc"}
               unless last_over_time(instance_source:hanenc_feed:total{job="hanenc"}[5m] offset 5m)
-              unless on (namespace, job, instance) (
-                instance:hanenc_process:start{job="hanenc"} < scalar(min_over_time(vector(time())[5m:10s]))
-                unless last_over_time(instance:hanenc_process:start{job="hanenc"}[1m] offset 5m)
-              )
+              unless on (namespace, job, instance) instance:hanenc_process:unwatched{job="hanenc"}
             or increase(instance_source:hanenc_feed:total{job="hanenc"}[5m])
           )
       - record: source:hanenc_feed:increase5m
@@ -117,6 +119,14 @@ groups:
           avg by (namespace, job, source, language) (
             label_replace(hanenc_feed_usual_ratio{job="hanenc",of!~"unreadable|spoilt"}, "language", "$1", "of", "(.+)")
           )
+      # A habit that is older than Prometheus's memory may have been learnt during a fault.
+      - record: source:hanenc_feed_languages:inherited
+        expr: |
+          count by (namespace, job, source) (
+            hanenc_feed_usual_ratio{job="hanenc"} and on (namespace, job, instance) instance:hanenc_process:unwatched{job="hanenc"}
+          )
+          or last_over_time(source:hanenc_feed_languages:inherited{job="hanenc"}[5m])
+            and on (namespace, job, source) hanenc_feed_usual_ratio{job="hanenc"}
       # A feed keeps its language until it has been out of it for six hours. It first gets the one that its replicas
       # name: if they differ, the one that it is in.
       - record: source_language:hanenc_feed_languages:confirmed
@@ -127,6 +137,7 @@ groups:
           or (
             source_language:hanenc_feed_languages:habit{job="hanenc"} and source_language:hanenc_feed_languages:ratio{job="hanenc"} > 0.5
             or on (namespace, job, source) topk by (namespace, job, source) (1, source_language:hanenc_feed_languages:habit{job="hanenc"})
+              unless on (namespace, job, source) source:hanenc_feed_languages:inherited{job="hanenc"}
           )
             and on (namespace, job, source) source_language:hanenc_feed_languages:ratio{job="hanenc"}
             unless on (namespace, job, source) last_over_time(source_language:hanenc_feed_languages:confirmed{job="hanenc"}[6h])

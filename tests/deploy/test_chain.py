@@ -134,7 +134,12 @@ def test_no_dashboard_variable_holds_a_feed_name():
 def test_the_rules_run_and_read_only_series_that_exist(prometheus, crawl):
     assert {rule["health"] for group in prometheus.api("rules")["groups"] for rule in group["rules"]} == {"ok"}
     missing = set(re.findall(r"([\w:]+){job=", RULES.read_text())) - set(prometheus.api("label/__name__/values"))
-    assert missing <= {"trouble:hanenc_feeds:many"}  # the next test makes it
+    # The next test makes these.
+    assert missing <= {
+        "trouble:hanenc_feeds:many",
+        "instance:hanenc_process:unwatched",
+        "source:hanenc_feed_languages:inherited",
+    }
 
 
 def test_500_garbled_feeds_are_one_page_and_are_forgotten_once_they_are_over(prometheus, alertmanager, crawl):
