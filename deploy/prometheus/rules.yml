@@ -12,7 +12,7 @@ groups:
       # The processes that ran five minutes ago and were not being scraped.
       - record: instance:hanenc_process:unwatched
         expr: |
-          instance:hanenc_process:start{job="hanenc"} < scalar(min_over_time(vector(time())[5m:10s]))
+          last_over_time(hanenc_process_start_time_seconds{job="hanenc"}[5m]) < scalar(min_over_time(vector(time())[5m:10s]))
           unless last_over_time(instance:hanenc_process:start{job="hanenc"}[1m] offset 5m)
 
       # A series is born with counts in it, which increase() would miss, so a new one counts in full. But it is only
