@@ -37,10 +37,10 @@ def cluster(
     require_extra("train", "numpy", "hanenc cluster")
     from tempfile import TemporaryFile
 
+    from consumer.cli.texts import TextReader
     from consumer.files.output import counted, json_line, safe, standard_output
     from consumer.files.parallel import cores, map_documents, spooled
     from consumer.files.progress import Progress
-    from consumer.files.texts import TextReader
     from consumer.files.walk import walk
     from hanenc_core.clustering import SKIMMED, Groups, sample_of
 

@@ -38,7 +38,7 @@ def convert(
 
     Example: hanenc convert --repair old.html --output new.html
     """
-    from consumer.files.converting import Converter
+    from consumer.cli.converting import Converter
     from consumer.files.output import counted, note, safe, standard_output
     from consumer.files.parallel import cores, map_documents
     from consumer.files.progress import Progress

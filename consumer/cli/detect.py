@@ -27,10 +27,10 @@ def detect(
 
     Example: hanenc detect --json saved-pages/ crawl.warc.gz > verdicts.jsonl
     """
+    from consumer.cli.judging import HEADING, Kind, Lines, summary
     from consumer.files.output import standard_output, wants_colour
     from consumer.files.parallel import cores, map_documents
     from consumer.files.progress import Progress
-    from consumer.files.verdicts import HEADING, Kind, Lines, summary
     from consumer.files.walk import walk
 
     if check and judging.depth != "full":

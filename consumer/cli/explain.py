@@ -41,8 +41,8 @@ def explain(
 
     Example: hanenc explain --brokers localhost:9092 --id documents:3:1041
     """
+    from consumer.cli.judging import judge_for
     from consumer.files.output import json_line, safe, standard_output, write_atomically
-    from consumer.files.verdicts import judge_for
     from hanenc_core import explanation
 
     if bool(path) == bool(id):
@@ -66,7 +66,7 @@ def explain(
             return
         from rich.console import Console, Group
 
-        from consumer.explaining import laid_out
+        from consumer.cli.explaining import laid_out
 
         console = Console(width=None if output.isatty() else 160, highlight=False)
         with console.capture() as page:

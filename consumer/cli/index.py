@@ -22,11 +22,11 @@ def index(
 
     Example: hanenc index archive/
     """
-    from consumer.files.indexing import Preparer, Update
+    from consumer.cli.indexing import Preparer, Update
+    from consumer.cli.texts import TextReader
     from consumer.files.output import counted, note, safe, say
     from consumer.files.parallel import cores
     from consumer.files.progress import Progress
-    from consumer.files.texts import TextReader
     from consumer.files.walk import name_of
     from hanenc_core.index import Index, IndexFileError, can_mark_words
 

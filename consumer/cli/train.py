@@ -36,10 +36,10 @@ def train(
     require_extra("train", "numpy", "hanenc train")
     from rich.console import Console
 
+    from consumer.cli.texts import TextReader
     from consumer.files.output import counted, note, say, write_atomically
     from consumer.files.parallel import cores, map_documents
     from consumer.files.progress import Progress
-    from consumer.files.texts import TextReader
     from consumer.files.walk import name_of, walk
     from hanenc_core import ModelError
     from hanenc_core.builder.adapt import LANGUAGES, Adaptation

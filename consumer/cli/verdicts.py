@@ -73,8 +73,8 @@ def verdicts(
 
 
 async def _list(listing: "Listing", as_json: bool, is_quiet: bool) -> "Tally":
+    from consumer.cli.judging import HEADING, row_of
     from consumer.files.output import counted, note, standard_output, terminal_safe
-    from consumer.files.verdicts import HEADING, row_of
     from consumer.report.tally import Tally
 
     tally, statuses, first, last = Tally(), Counter[str](), math.inf, -math.inf
@@ -99,8 +99,8 @@ async def _list(listing: "Listing", as_json: bool, is_quiet: bool) -> "Tally":
 
 async def _example(verdict: "Final", cluster: "Cluster", format: Format, reading: Reading) -> "Example":
     """Its document comes from the input topic, if that still has it."""
+    from consumer.cli.judging import judge_for
     from consumer.files.reading import content_of
-    from consumer.files.verdicts import judge_for
     from consumer.kafka.lookup import fetch_document
     from consumer.report.page import Example, example_of
 

@@ -7,8 +7,8 @@ from rich import box
 from rich.table import Column, Table
 from rich.text import Text
 
+from consumer.files.terminal import plain
 from consumer.monitoring.metrics import Metrics
-from consumer.terminal import plain
 from hanenc_core import KINDS
 
 _COLOURS = {"clean": "green", "garbled": "red", "rejected": "yellow"}

@@ -19,7 +19,7 @@ def safe(text: str) -> str:
     """With its control characters spelt out."""
     if text.isprintable():
         return text
-    from consumer.terminal import plain
+    from consumer.files.terminal import plain
 
     return plain(text).plain
 

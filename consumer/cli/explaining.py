@@ -10,7 +10,7 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from consumer.files.output import counted
-from consumer.terminal import plain
+from consumer.files.terminal import plain
 from hanenc_core import KINDS
 from hanenc_core.explanation import Clue, Excerpt, Explanation, Passage, Ranking
 from hanenc_core.registry import TESTS

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from msgspec import Struct
 
+from consumer.cli.judging import judge_for
 from consumer.files.reading import Found
-from consumer.files.verdicts import judge_for
 from consumer.settings import Judging
 from hanenc_core import Verdict
 from hanenc_core.content_type import media_type

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from consumer.cli.judging import judge_for
+from consumer.cli.texts import is_page
 from consumer.files.output import counted, write_atomically
 from consumer.files.reading import Found
-from consumer.files.texts import is_page
-from consumer.files.verdicts import judge_for
 from consumer.files.walk import Problem
 from consumer.settings import Judging
 from hanenc_core.conversion import Conversion, convert

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from consumer.cli.judging import judge_for
+from consumer.cli.texts import TextReader
 from consumer.files.parallel import map_documents
 from consumer.files.progress import Progress
 from consumer.files.reading import Found
-from consumer.files.texts import TextReader
-from consumer.files.verdicts import judge_for
 from consumer.files.walk import File, Problem, walk
 from hanenc_core.index import Block, Entry, Index, blocks_of
 
