@@ -21,6 +21,7 @@ MAX_SOURCE = 253  # the longest host name
 _HOST = re.compile(r"\s*(?:[A-Za-z][A-Za-z0-9+.-]*:)?//(?:[^/?#]*@)?(\[[^]/]*]|[^/?#:]*)").match
 
 encode = msgspec.json.Encoder().encode
+encode_lines = msgspec.json.Encoder().encode_lines
 
 
 class Origin(Struct, gc=False):

@@ -5,7 +5,7 @@ from msgspec import Struct
 from hanenc_core.encodings import BYTE_ORDER_MARK
 from hanenc_core.markup import declarations, declaring_utf8, is_markup
 from hanenc_core.results import BytesLike, Url, Verdict
-from hanenc_core.scan._compiled import Model, analyze
+from hanenc_core.scan._compiled import Model, analyze, analyze_decoded
 from hanenc_core.text import judged_text
 
 _REPLACEMENT = "\N{REPLACEMENT CHARACTER}"
@@ -48,3 +48,21 @@ def convert(
     is_unicode = encoding.startswith(("UTF", "gb18030"))
     spelt_out = data.count(_REPLACEMENT.encode(encoding)) if is_unicode and _REPLACEMENT in text else 0
     return Conversion(text, verdict, max(text.count(_REPLACEMENT) - spelt_out, 0), is_garbled)
+
+
+def convert_value(
+    value: bytes, is_decoded: bool, content_type: str | None, url: Url, model: Model | None, repairing: bool
+) -> tuple[Verdict, str | None]:
+    """The verdict on a table's field, and its new text. That is None if it stays as it is, as binary data does."""
+    if is_decoded:
+        verdict = analyze_decoded(value, url, model)
+        if not (repairing and verdict.status == "garbled"):
+            return verdict, None
+        text = judged_text(value, None, url, model, repairing=True, decoded=True)[1]
+    else:
+        try:
+            result = convert(value, content_type, url=url, repairing=repairing, model=model)
+        except ValueError:
+            return analyze(value, content_type, url=url, model=model), None
+        verdict, text = result.verdict, result.text
+    return verdict, None if text.encode() == value else text

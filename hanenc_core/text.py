@@ -22,18 +22,25 @@ def repair(
 
 
 def judged_text(
-    data: BytesLike | str, content_type: ContentType, url: Url, model: Model | None, *, repairing: bool
+    data: BytesLike | str,
+    content_type: ContentType,
+    url: Url,
+    model: Model | None,
+    *,
+    repairing: bool,
+    decoded: bool = False,
 ) -> tuple[Verdict, str]:
     """What `analyze` gives, and what `repair` or `decode` does, from one reading."""
     if repairing:
-        transcript = transcribe(data, content_type, url, model)
+        transcript = transcribe(data, content_type, url, model, decoded)
         if (verdict := transcript.close()).status == "garbled":
             steps = transcript.repaired()
             try:
                 while True:
                     next(steps)
             except StopIteration as done:
-                mark = BYTE_ORDER_MARK if isinstance(data, str) and data.startswith(BYTE_ORDER_MARK) else ""
+                has_mark = data[:1] == BYTE_ORDER_MARK or (decoded and data[:3] == BYTE_ORDER_MARK.encode())
+                mark = BYTE_ORDER_MARK * has_mark
                 return verdict, "".join([mark, *done.value])
     else:
         verdict = analyze(data, content_type, url=url, model=model)
@@ -43,9 +50,11 @@ def judged_text(
 
 
 def transcribe(
-    data: BytesLike | str, content_type: ContentType, url: Url, model: Model | None
+    data: BytesLike | str, content_type: ContentType, url: Url, model: Model | None, decoded: bool = False
 ) -> Transcript[list[bytes]]:
-    transcript = Transcript(content_type, url=url, model=model, decoded=isinstance(data, str), new_store=list[bytes])
+    transcript = Transcript(
+        content_type, url=url, model=model, decoded=decoded or isinstance(data, str), new_store=list[bytes]
+    )
     transcript.feed(data.encode("utf-8", "surrogatepass") if isinstance(data, str) else data)
     transcript.close()
     return transcript

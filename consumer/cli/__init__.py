@@ -49,6 +49,8 @@ def main(arguments: list[str] | None = None) -> None:
         _fail(error.format_message(), error.exit_code)
     except UserError as error:
         _fail(str(error), 1)
+    except OSError as error:  # a full disk, say
+        _fail(": ".join(str(part) for part in (error.filename, error.strerror or error) if part), 1)
     except typer.Abort:
         sys.exit(130)
 

@@ -8,13 +8,14 @@ from typing import Annotated, Any
 import typer
 
 from consumer.errors import UserError
+from consumer.files.tables.table import Selection
 from consumer.settings import Judging, Size
 
 SOME_FAILED = 1
 DAMAGE_FOUND = 3
 
 Paths = Annotated[
-    list[str], typer.Argument(metavar="PATH...", help="Files, folders and WARC archives; - is standard input.")
+    list[str], typer.Argument(metavar="PATH...", help="Files, folders and web archives; - is standard input.")
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Write JSON, one object a line.")]
 Report = Annotated[
@@ -23,6 +24,11 @@ Report = Annotated[
 ContentType = Annotated[
     str | None, typer.Option(help="The Content-Type that the files were served with, as in 'text/html; charset=gbk'.")
 ]
+Field = Annotated[
+    list[str] | None,
+    typer.Option(metavar="NAME", help="In JSON Lines, CSV or Parquet, each row's field of this name is one document."),
+]
+UrlField = Annotated[str | None, typer.Option(metavar="NAME", help="The field with each row's URL. Default: url.")]
 IndexPath = Annotated[Path, typer.Option("--index", envvar="HANENC_INDEX", help="The index file.")]
 DEFAULT_INDEX = Path("hanenc.index")
 Jobs = Annotated[int | None, typer.Option("--jobs", "-j", min=1, help="Processes to use. Default: one for each core.")]
@@ -43,6 +49,16 @@ class Reading:
     @property
     def judging(self) -> Judging:
         return Judging(model=self.model, max_document_bytes=self.max_document_bytes)
+
+
+def selection_of(
+    fields: list[str] | None, url_field: str | None, content_type: str | None, max_bytes: int
+) -> Selection | None:
+    if fields and (len(fields) > 1 or not fields[0]):
+        raise typer.BadParameter("--field takes one name; for another field, run the command again")
+    if url_field and not fields:
+        raise typer.BadParameter("--url-field needs --field")
+    return Selection(fields[0], url_field, content_type, max_bytes) if fields else None
 
 
 def require_extra(extra: str, module: str, purpose: str) -> None:

@@ -39,9 +39,10 @@ def cluster(
 
     from consumer.cli.texts import TextReader
     from consumer.files.output import counted, json_line, safe, standard_output
-    from consumer.files.parallel import cores, map_documents, spooled
+    from consumer.files.parallel import map_documents, spooled
     from consumer.files.progress import Progress
     from consumer.files.walk import walk
+    from consumer.files.workers import cores
     from hanenc_core.clustering import SKIMMED, Groups, sample_of
 
     if output and output.exists() and any(output.iterdir()):
@@ -71,7 +72,7 @@ def cluster(
 
 
 def _keep(folder: Path, number: int, name: str, text: str) -> None:
-    from consumer.files.output import write_atomically
+    from consumer.files.drafts import write_atomically
 
     folder.mkdir(parents=True, exist_ok=True)
     stem = re.sub(r"[^\w.#-]+", "_", Path(name).name)[-50:]

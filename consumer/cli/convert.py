@@ -6,8 +6,9 @@ from typing import Annotated
 
 import typer
 
-from consumer.cli.arguments import DAMAGE_FOUND, SOME_FAILED, ContentType, Jobs, Reading
+from consumer.cli.arguments import DAMAGE_FOUND, SOME_FAILED, ContentType, Field, Jobs, Reading, UrlField, selection_of
 from consumer.cli.options import with_settings
+from consumer.errors import UserError
 from consumer.settings import MIB
 
 _CONTROLS = r"\r(?!\n)|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]"
@@ -18,6 +19,12 @@ def convert(
     reading: Reading,
     paths: Annotated[list[str], typer.Argument(metavar="PATH...", help="Files and folders; - is standard input.")],
     repair: Annotated[bool, typer.Option("--repair", help="Also undo garbling and mixed encodings.")] = False,
+    field: Field = None,
+    url_field: UrlField = None,
+    max_lost_ratio: Annotated[
+        float | None,
+        typer.Option(min=0, max=1, metavar="SHARE", help="With --field, drop rows that repair leaves more damaged."),
+    ] = None,
     output: Annotated[
         Path | None, typer.Option("--output", "-o", help="The file to write, or a folder for several files.")
     ] = None,
@@ -37,13 +44,22 @@ def convert(
     The text goes to standard output unless you say where. Lost characters are reported on standard error.
 
     Example: hanenc convert --repair old.html --output new.html
+
+    Example: hanenc convert --repair corpus.parquet --field text --max-lost-ratio 0.1 --output clean.parquet
     """
+    from consumer.cli.cleaning import Cleaner
     from consumer.cli.converting import Converter
+    from consumer.cli.destination import Destination
+    from consumer.cli.judging import judge_for
     from consumer.files.output import counted, note, safe, standard_output
-    from consumer.files.parallel import cores, map_documents
+    from consumer.files.parallel import map_documents, map_files
     from consumer.files.progress import Progress
     from consumer.files.walk import walk
+    from consumer.files.workers import cores
 
+    selection = selection_of(field, url_field, content_type, reading.max_document_bytes)
+    if max_lost_ratio is not None and not (selection and repair):
+        raise typer.BadParameter("--max-lost-ratio needs --field and --repair")
     are_many = len(paths) > 1 or Path(paths[0]).is_dir()
     if in_place and output:
         raise typer.BadParameter("give --output or --in-place, not both")
@@ -52,20 +68,32 @@ def convert(
     if are_many and output:
         _check_apart(output, paths)
     roots = tuple(paths) if are_many or (output and output.is_dir()) else None
-    converter = Converter(reading.judging, repair, bom, force, in_place, output, roots)
+    destination = Destination(force, in_place, output, roots)
+    files = destination.one_to_a_target(walk(paths), decompresses=not selection)
+    judge_for(reading.judging)  # before the workers start, so that they share its model
+    if selection:
+        most_lost = 1 if max_lost_ratio is None else max_lost_ratio
+        cleaner = Cleaner(reading.judging, repair, bom, destination, selection, most_lost)
+        results = map_files(cleaner, files, (jobs or cores()), 2 * MIB)
+    else:
+        converter = Converter(reading.judging, repair, bom, destination)
+        results = map_documents(converter, files, content_type, jobs or cores(), 2 * MIB)
     converted = damaged = 0
-    with standard_output() as standard, Progress("Converting", paths, are_many) as progress:
-        for done in progress.follow(map_documents(converter, walk(paths), content_type, jobs or cores(), 2 * MIB)):
+    with standard_output() as standard, Progress("Converting", paths, are_many or bool(selection)) as progress:
+        for done in filter(None, progress.follow(results)):
             if done.data and standard.isatty():
                 done.data = re.sub(_CONTROLS, lambda control: safe(control[0]), done.data.decode()).encode()
             standard.write(done.data or b"")
             standard.flush()
-            for warning in done.warnings:
+            for warning in filter(None, [done.remark, *done.warnings]):
                 note(f"{done.name}: {warning}")
             converted += 1
             damaged += done.is_damaged
+    if selection and not converted and not progress.problems:
+        raise UserError("there are no rows to convert: --field takes JSON Lines, CSV and Parquet files")
     if are_many:
-        note(f"converted {counted(converted, 'file')}, {damaged:,} with damage; {progress.problems:,} not converted")
+        failed = progress.problems - progress.problems_in_files
+        note(f"converted {counted(converted, 'file')}, {damaged:,} with damage; {failed:,} not converted")
     raise typer.Exit(SOME_FAILED if progress.problems else DAMAGE_FOUND if check and damaged else 0)
 
 

@@ -3,14 +3,18 @@
 import re
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from consumer.cli.arguments import AsJson, ContentType, Reading
+from consumer.cli.arguments import AsJson, ContentType, Field, Reading, selection_of
 from consumer.cli.options import with_settings
 from consumer.errors import Rejection, UserError
+from consumer.files.tables.table import Selection, Unreadable, as_given
 from consumer.settings import Connection, Format, Size, setting
+
+if TYPE_CHECKING:
+    from consumer.files.walk import File
 
 Fetched = tuple[str, bytes | str, str | None, str | None]
 """A document's name, content, Content-Type and URL."""
@@ -27,9 +31,10 @@ def explain(
     kafka: Kafka,
     format: Format,
     path: Annotated[
-        str | None, typer.Argument(help="A file, ARCHIVE#N for a WARC archive's Nth document, or - for standard input.")
+        str | None, typer.Argument(help="A file, FILE#N for its Nth document or row, or - for standard input.")
     ] = None,
     id: Annotated[str | None, typer.Option("--id", help="A verdict's id, to fetch its document from Kafka.")] = None,
+    field: Field = None,
     save: Annotated[Path | None, typer.Option(help="Also write the document's bytes to this new file.")] = None,
     passages: Annotated[int, typer.Option(min=0, help="Most damaged passages to show.")] = 10,
     as_json: AsJson = False,
@@ -42,14 +47,17 @@ def explain(
     Example: hanenc explain --brokers localhost:9092 --id documents:3:1041
     """
     from consumer.cli.judging import judge_for
-    from consumer.files.output import json_line, safe, standard_output, write_atomically
+    from consumer.files.drafts import write_atomically
+    from consumer.files.output import json_line, safe, standard_output
     from hanenc_core import explanation
 
     if bool(path) == bool(id):
         raise typer.BadParameter("give either a file or --id")
     model, limit = judge_for(reading.judging).model, reading.max_document_bytes
+    selection = selection_of(field, None, content_type, limit)
     try:
-        name, content, served_as, url = _from_file(path, limit) if path else _from_kafka(id or "", kafka, format, limit)
+        fetched = _from_file(path, selection, limit) if path else _from_kafka(id or "", kafka, format, limit)
+        name, content, served_as, url = fetched
     except Rejection as why:
         raise UserError(f"{safe(path or id or '')} can't be judged ({why.reason}): {why.detail}") from None
     if save:
@@ -74,9 +82,10 @@ def explain(
         output.write(re.sub(" +\n", "\n", page.get()).encode())
 
 
-def _from_file(path: str, max_bytes: int) -> Fetched:
+def _from_file(path: str, selection: Selection | None, max_bytes: int) -> Fetched:
     from consumer.files.output import safe
-    from consumer.files.reading import FAULTS, cause_of, documents_in
+    from consumer.files.reading import documents_in
+    from consumer.files.source import FAULTS, cause_of
     from consumer.files.walk import Problem, name_of, walk
 
     number, shown = None, safe(name_of(path))
@@ -88,7 +97,11 @@ def _from_file(path: str, max_bytes: int) -> Fetched:
         (file,) = walk([path])
         if isinstance(file, Problem):
             raise UserError(f"{shown}: {file.cause}")
+        if selection:
+            return _from_table(file, number, selection)
         for found in documents_in(file):
+            if found.source and number:
+                raise UserError(f"{shown}: it is no archive; for a table's row, give --field too")
             if found.number == number:
                 name = " ".join(filter(None, (found.name, found.document.url)))
                 return name, found.content(max_bytes), found.document.content_type, found.document.url
@@ -97,6 +110,23 @@ def _from_file(path: str, max_bytes: int) -> Fetched:
     except FAULTS as error:
         raise UserError(f"{shown}: {cause_of(error)}") from None
     raise UserError(f"{shown}: there is no such document")
+
+
+def _from_table(file: "File", number: int | None, selection: Selection) -> Fetched:
+    from consumer.files.source import Source
+    from consumer.files.tables.opening import open_table
+    from consumer.files.walk import name_of
+
+    if number is None:
+        raise OSError("name one row as detect lists it, with # and its number")
+    with Source(file) as source:
+        for batch in open_table(source, selection).batches():
+            for _, value, url in (cell for cell in batch.rows.cells if cell[0] == number):
+                if isinstance(value, Unreadable):
+                    raise OSError(value.detail)
+                name = " ".join(filter(None, (name_of(file.path, number), url)))
+                return name, as_given(value, batch.rows.is_decoded), None, url
+    raise OSError("there is no such row")
 
 
 def _from_kafka(id: str, kafka: Kafka, format: Format, max_bytes: Size) -> Fetched:

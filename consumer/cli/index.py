@@ -25,9 +25,9 @@ def index(
     from consumer.cli.indexing import Preparer, Update
     from consumer.cli.texts import TextReader
     from consumer.files.output import counted, note, safe, say
-    from consumer.files.parallel import cores
     from consumer.files.progress import Progress
     from consumer.files.walk import name_of
+    from consumer.files.workers import cores
     from hanenc_core.index import Index, IndexFileError, can_mark_words
 
     preparer = Preparer(TextReader(reading.judging, repairing=True, visible_only=visible), can_mark_words())

@@ -1,90 +1,133 @@
-"""`hanenc detect`'s work: the service's verdict on each document, as a line of a table or of JSON."""
+"""`hanenc detect`'s work: the service's verdict on each document or row. It is done in worker processes."""
 
 from collections import Counter
-from functools import cache
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache, partial
+from itertools import islice
+from typing import Literal
 
+from msgspec import Struct
+
+from consumer import verdicts
+from consumer.cli.listing import Kind, coloured_row_of, kind_of, row_of
+from consumer.documents.decompress import PIECE, Decompressor, too_large
+from consumer.documents.document import Document
 from consumer.documents.judge import Judge
-from consumer.files.output import counted, json_line, safe
+from consumer.errors import Reason, Rejection
+from consumer.files.output import json_lines
+from consumer.files.parallel import Results
 from consumer.files.reading import Found
+from consumer.files.tables.opening import format_of, needs_field
+from consumer.files.tables.reading import map_rows
+from consumer.files.tables.table import Rows, Selection, Unreadable
+from consumer.files.walk import File, name_of
+from consumer.report.tally import Sample, Tally
 from consumer.settings import Judging
-from consumer.verdicts import Final, Rejected, make_origin
-from hanenc_core import KINDS
-
-Kind = tuple[str, str | None, str | None]
-"""Status, encoding and language."""
+from consumer.verdicts import Final, make_origin
+from hanenc_core import analyze
+from hanenc_core.scan._compiled import analyze_decoded
 
 DEFAULT_SOURCE = "files"
-_ROW = "{:<9} {:<14} {:<8} {}\n".format
-HEADING = _ROW("status", "encoding", "language", "document").encode()
-_COLOURS = {"clean": 32, "garbled": 31, "rejected": 33}
+_SAMPLE_PIECES = 4
+
+Form = Literal["json", "table", "coloured", "none"]
 
 judge_for = cache(Judge)
 
 
-class Lines:
-    """Gives a document's line. Called in worker processes, each of which loads the model once."""
+class Judgement(Struct):
+    """On one document, or on a batch of rows."""
 
-    def __init__(self, judging: Judging, as_json: bool, coloured: bool) -> None:
-        self._settings = judging, as_json, coloured
-        self._judge = judge_for(judging)
-        self._format = json_line if as_json else self._coloured_row if coloured else row_of
+    lines: bytes
+    kinds: dict[Kind, int]
+    tally: Tally | None
 
-    def __reduce__(self) -> tuple[object, ...]:
-        return Lines, self._settings
 
-    def __call__(self, found: Found) -> tuple[bytes, Kind]:
+@dataclass(frozen=True)
+class Auditor:
+    judging: Judging
+    form: Form
+    is_reporting: bool
+    takes_tables_whole: bool
+
+    def judge_document(self, found: Found) -> Judgement:
         name, document = found.name, found.document
+        if found.source and not self.takes_tables_whole and format_of(found.source):
+            raise needs_field(found.source, document.content_type, self.judging.max_document_bytes)
         modified = found.file.modified_ns // 1_000_000
         origin = make_origin(name, modified, document.doc_id or name, None, document.url, DEFAULT_SOURCE)
         if document.http_status:
             origin.http_status = document.http_status
-        verdict = self._judge.verdict(origin, document)
-        return self._format(verdict), _kind(verdict)
+        start = _keep_start(document) if self.is_reporting else []
+        verdict = judge_for(self.judging).verdict(origin, document)
+        tally = Tally() if self.is_reporting else None
+        if tally:
+            content = _decompressed(start, document.content_encoding) if verdict.status == "garbled" else b""
+            tally.add(Sample(verdict, content, document.content_type), _feed_of(verdict, name_of(found.file.path)))
+        return Judgement(self._lines([verdict]), {kind_of(verdict): 1}, tally)
 
-    @staticmethod
-    def _coloured_row(verdict: Final) -> bytes:
-        status, gap, rest = row_of(verdict).partition(b" ")
-        return b"\x1b[%dm%s\x1b[0m%s%s" % (_COLOURS.get(verdict.status, 0), status, gap, rest)
+    def judge_table(self, selection: Selection, file: File, jobs: int) -> Results[Judgement]:
+        return map_rows(partial(self._judge_rows, selection.content_type, file), selection, file, jobs)
+
+    def _judge_rows(self, content_type: str | None, file: File, rows: Rows) -> Judgement:
+        judge, name, modified = judge_for(self.judging), name_of(file.path), file.modified_ns // 1_000_000
+        model, model_id, read_as = judge.model, judge.model_id, rows.read_as
+        found: list[Final] = []
+        tally = Tally() if self.is_reporting else None
+        for number, value, url in rows.cells:
+            id = f"{name}#{number}"
+            origin = make_origin(id, modified, id, None, url, DEFAULT_SOURCE)
+            verdict: Final
+            if isinstance(value, Unreadable):
+                verdict, value = judge.reject(origin, Rejection(Reason.UNREADABLE_RECORD, value.detail)), b""
+            elif len(value) > judge.max_bytes:
+                verdict = judge.reject(origin, too_large(judge.max_bytes))
+            elif rows.is_decoded:
+                verdict = verdicts.judged(origin, model_id, analyze_decoded(value, url, model))
+                if read_as and verdict.encoding:
+                    verdict.encoding, verdict.confidence = read_as.encoding, read_as.confidence
+                    verdict.stage = read_as.stage
+            else:
+                verdict = verdicts.judged(origin, model_id, analyze(value, content_type, url=url, model=model))
+            found.append(verdict)
+            if tally:
+                sample = Sample(verdict, value[: _SAMPLE_PIECES * PIECE], content_type, rows.is_decoded)
+                tally.add(sample, _feed_of(verdict, name))
+        return Judgement(self._lines(found), dict(Counter(map(kind_of, found))), tally)
+
+    def _lines(self, found: list[Final]) -> bytes:
+        if self.form == "json":
+            return json_lines(found)
+        return b"" if self.form == "none" else b"".join(map(row_of if self.form == "table" else coloured_row_of, found))
 
 
-def summary(kinds: Counter[Kind], unreadable: int) -> str:
-    lines = [counted(kinds.total(), "document") + (f"; {counted(unreadable, 'input')} failed" if unreadable else "")]
-    for place, title in enumerate(("status", "encoding", "language")):
-        tally: Counter[str | None] = Counter()
-        for kind, count in kinds.items():
-            tally[kind[place]] += count
-        if shares := ", ".join(f"{name} {count:,}" for name, count in tally.most_common() if name):
-            lines.append(f"  {title:<9} {shares}")
-    return "\n".join(lines)
+def _feed_of(verdict: Final, file_name: str) -> str:
+    return file_name if verdict.source == DEFAULT_SOURCE else verdict.source
 
 
-def _kind(verdict: Final) -> Kind:
-    if isinstance(verdict, Rejected):
-        return verdict.status, None, None
-    return verdict.status, verdict.encoding, verdict.language
+def _keep_start(document: Document) -> list[bytes]:
+    """A list that fills with the body's first pieces as they are read."""
+    if isinstance(document.body, bytes):
+        return [document.body]
+    kept: list[bytes] = []
+
+    def keeping(pieces: Iterable[bytes]) -> Iterator[bytes]:
+        room = _SAMPLE_PIECES * PIECE
+        for piece in pieces:
+            if room > 0:
+                kept.append(piece)
+                room -= len(piece)
+            yield piece
+
+    document.body = keeping(document.body)
+    return kept
 
 
-def row_of(verdict: Final) -> bytes:
-    status, encoding, language = _kind(verdict)
-    document = f"{verdict.id} {verdict.url}" if verdict.url else verdict.id
-    if remarks := _remarks(verdict):
-        document += f"  ({'; '.join(remarks)})"
-    return _ROW(status, encoding or "-", language or "-", safe(document)).encode()
-
-
-def _remarks(verdict: Final) -> list[str]:
-    if isinstance(verdict, Rejected):
-        return [verdict.detail]
-    remarks = [f"falsely labelled {verdict.declared}"] if verdict.mislabelled else []
-    if verdict.spans:
-        kinds = dict.fromkeys(KINDS.get(span.kind, span.kind) for span in verdict.spans)
-        remarks.append(f"{max(verdict.garbled_ratio or 0, 0.001):.1%} damaged: {', '.join(kinds)}")
-        if verdict.lost_ratio is not None:
-            remarks.append(f"{max(verdict.lost_ratio, 0.001):.1%} lost" if verdict.lost_ratio else "repairable")
-    if verdict.media_type:
-        remarks.append(f"served as {verdict.media_type}")
-    if verdict.http_status and verdict.http_status != 200:
-        remarks.append(f"HTTP {verdict.http_status}")
-    if verdict.confidence < 0.9:
-        remarks.append(f"only {verdict.confidence:.0%} sure")
-    return remarks
+def _decompressed(start: list[bytes], content_encoding: str | None) -> bytes:
+    pieces: list[bytes] = []
+    with suppress(Rejection):
+        decompressor = Decompressor(content_encoding, _SAMPLE_PIECES * PIECE)
+        pieces.extend(islice(filter(None, decompressor.feed(b"".join(start), last=True)), 64))
+    return b"".join(pieces)

@@ -37,10 +37,12 @@ def train(
     from rich.console import Console
 
     from consumer.cli.texts import TextReader
-    from consumer.files.output import counted, note, say, write_atomically
-    from consumer.files.parallel import cores, map_documents
+    from consumer.files.drafts import write_atomically
+    from consumer.files.output import counted, note, say
+    from consumer.files.parallel import map_documents
     from consumer.files.progress import Progress
     from consumer.files.walk import name_of, walk
+    from consumer.files.workers import cores
     from hanenc_core import ModelError
     from hanenc_core.builder.adapt import LANGUAGES, Adaptation
 

@@ -51,6 +51,7 @@ def verdicts(
     from consumer.kafka.connection import Cluster
     from consumer.kafka.listing import Listing, Query
     from consumer.monitoring import logs
+    from consumer.report.saving import check_target, save
 
     statuses = frozenset(name for item in status or () for name in item.replace(",", " ").split())
     if unknown := statuses - {*_STATUSES}:
@@ -60,22 +61,24 @@ def verdicts(
         raise typer.BadParameter("--since must be before --until")
     # A name that a crawler chose may have a comma of its own.
     sources = frozenset(name.lower() for item in source or () for name in (item, *item.split(",")))
+    if report:
+        check_target(report)
     logs.configure("critical")
     cluster = Cluster(connection)
     listing = Listing(cluster, output.output_topic, Query(sources, statuses, *times))
     tally = loop.run(_list(listing, as_json, is_quiet=bool(report) and not as_json))
     if report:
-        from consumer.report.page import page_of, save
+        from consumer.report.page import page_of
 
-        examples = [loop.run(_example(found, cluster, format, reading)) for found in tally.chosen_examples()]
+        examples = [loop.run(_example(found.verdict, cluster, format, reading)) for found in tally.chosen_samples()]
         about = ", ".join(source or [f"Topic {output.output_topic}"]) + (f", since {_shown(times[0])}" if since else "")
         save(report, page_of(about + (f" ({', '.join(sorted(statuses))} only)" if statuses else ""), tally, examples))
 
 
 async def _list(listing: "Listing", as_json: bool, is_quiet: bool) -> "Tally":
-    from consumer.cli.judging import HEADING, row_of
+    from consumer.cli.listing import HEADING, row_of
     from consumer.files.output import counted, note, standard_output, terminal_safe
-    from consumer.report.tally import Tally
+    from consumer.report.tally import Sample, Tally
 
     tally, statuses, first, last = Tally(), Counter[str](), math.inf, -math.inf
     with standard_output() as output:
@@ -85,7 +88,7 @@ async def _list(listing: "Listing", as_json: bool, is_quiet: bool) -> "Tally":
             elif not is_quiet:
                 heading = b"" if statuses else b"%-21s%s" % (b"time", HEADING)
                 output.write(b"%s%-21s%s" % (heading, _shown(verdict.timestamp).encode(), row_of(verdict)))
-            tally.add(verdict)
+            tally.add(Sample(verdict), verdict.source)
             statuses[verdict.status] += 1
             if verdict.timestamp >= 0:
                 first, last = min(first, verdict.timestamp), max(last, verdict.timestamp)
@@ -103,14 +106,17 @@ async def _example(verdict: "Final", cluster: "Cluster", format: Format, reading
     from consumer.files.reading import content_of
     from consumer.kafka.lookup import fetch_document
     from consumer.report.page import Example, example_of
+    from consumer.report.tally import Sample
 
     try:
         document = await fetch_document(cluster, verdict.id, format, reading.max_document_bytes)
         content = content_of(document, reading.max_document_bytes)
     except (UserError, Rejection) as error:
         return Example(verdict, f"It can't be fetched: {error}")
-    text = content.decode("utf-8", "replace") if document.decoded else content
-    return example_of(verdict, text, document.content_type, judge_for(reading.judging).model)
+    if getattr(verdict, "size", None) != len(content):
+        return Example(verdict, "The document that is there now is not the one that was judged so.")
+    sample = Sample(verdict, content, document.content_type, document.decoded)
+    return example_of(sample, judge_for(reading.judging).model)
 
 
 def _shown(time: float) -> str:

@@ -12,6 +12,8 @@ if sys.version_info >= (3, 14):
 else:
     from backports import zstd
 
+__all__ = ["ERRORS", "PIECE", "Brotli", "Stream", "Zlib", "Zstd", "by_magic", "zstd"]
+
 PIECE = 256 << 10
 """About the most bytes that are worked on between two chances to do something else."""
 

@@ -5,6 +5,7 @@ import logging
 import re
 from collections.abc import Iterator
 from functools import cache, partial
+from itertools import chain
 from typing import IO, Any
 
 from warcio.exceptions import ArchiveLoadFailed
@@ -23,30 +24,60 @@ DOCUMENT_TYPES = ("response", "resource", "conversion")
 
 _MAX_HEADER_BYTES = 1 << 20
 _MAX_STEPS_FOR_A_PIECE = 16  # data that does not compress at all takes four
+_MAX_STATUS_LINE = 4096
+_STATUS_LINE = re.compile(rb"\s*(?:HTTP\S*|ICY) +[0-9]{3}|HTTP/", re.IGNORECASE)
 _HTTP_CHUNK_SIZE = re.compile(rb"([0-9A-Fa-f]{1,15})[ \t]*(?:;.*)?\r?\n")
 
 
 @cache
-def record_loader() -> ArcWarcRecordLoader:
+def _loader() -> ArcWarcRecordLoader:
     logging.getLogger("warcio").setLevel(logging.CRITICAL)  # its warnings quote the input
     return ArcWarcRecordLoader(verify_http=False)
 
 
-def document_of(record: ArcWarcRecord) -> Document:
-    """The document in a warcio record. Its body is read from the record's stream, and is still compressed."""
+def read_record(stream: Any, first_line: bytes | None, format: str) -> tuple[ArcWarcRecord, bytes]:
+    """A record that is read up to its body, and what was read of that. Raises `Rejection` or `ArchiveLoadFailed`.
+
+    warcio would take `100 Continue` for the response, and the text of one without headers for headers.
+    """
+    record = _loader().parse_record_stream(stream, first_line, known_format=format, no_record_parse=True)
+    if record.rec_type != "response":
+        return record, b""
+    if not (url := record.rec_headers.get_header("WARC-Target-URI")):
+        raise Rejection(Reason.BAD_WARC, "a WARC response has no WARC-Target-URI")
+    while url.lower().startswith(("http:", "https:")) and (line := record.raw_stream.readline(_MAX_STATUS_LINE)):
+        if not _STATUS_LINE.match(line):
+            if line.isspace():
+                continue
+            return record, line
+        record.http_headers = _loader().http_parser.parse(record.raw_stream, line)
+        if not record.http_headers.get_statuscode().startswith("1"):
+            break
+    return record, b""
+
+
+def document_of(record: ArcWarcRecord, start: bytes) -> Document:
+    """The document in what `read_record` gave. Its body is read from the record's stream, and is still compressed."""
     if record.rec_type not in DOCUMENT_TYPES:
         raise Rejection(Reason.NOT_A_DOCUMENT, f"the WARC record's type is none of {', '.join(DOCUMENT_TYPES)}")
     http, stream = record.http_headers, record.raw_stream
-    chunked = http and "chunked" in http.get_header("transfer-encoding", "").lower()
+    # A header may take several lines, and the transfer's codings are put on after the content's.
+    codings = [*_values(http, CONTENT_ENCODING), *_values(http, "transfer-encoding")]
+    is_chunked = "chunked" in codings
     return Document(
-        body=_without_http_chunks(stream) if chunked else _pieces(stream),
-        content_type=http.get_header(CONTENT_TYPE) if http else record.content_type,
-        content_encoding=http.get_header(CONTENT_ENCODING) if http else None,
+        body=_without_http_chunks(stream) if is_chunked else chain([start] if start else [], _pieces(stream)),
+        content_type=http.get_header(CONTENT_TYPE) if http else None if start else record.content_type,
+        content_encoding=", ".join(coding for coding in codings if coding != "chunked") or None,
         url=record.rec_headers.get_header("WARC-Target-URI"),
         doc_id=record.rec_headers.get_header("WARC-Record-ID"),
         http_status=read_status(http.get_statuscode()) if http else None,
         look_up=partial(_look_up, http, record.rec_headers),  # no closure, since documents are pickled for workers
     )
+
+
+def _values(http: StatusAndHeaders | None, name: str) -> list[str]:
+    lines = [value for own_name, value in http.headers if own_name.lower() == name] if http else []
+    return ",".join(lines).lower().replace(",", " ").split()
 
 
 def _look_up(http: StatusAndHeaders | None, warc: StatusAndHeaders, names: tuple[str, ...]) -> dict[str, str | None]:
@@ -76,15 +107,13 @@ def read_warc(value: bytes, max_bytes: int) -> Document:
     unzipped = _Unzipped(value, max_bytes + _MAX_HEADER_BYTES)
     stream = io.BufferedReader(unzipped)
     try:
-        record = record_loader().parse_record_stream(stream, known_format="warc")
+        record, start = read_record(stream, None, "warc")
     except (ArchiveLoadFailed, EOFError):
         raise Rejection(Reason.BAD_WARC, "the value does not start with a WARC record") from None
-    except AttributeError:  # how warcio meets a response without a URI
-        raise Rejection(Reason.BAD_WARC, "the WARC record has no WARC-Target-URI") from None
     if not record.rec_type:
         raise Rejection(Reason.BAD_WARC, "the value does not start with a WARC record that has a WARC-Type")
     unzipped.in_headers = False
-    document = document_of(record)
+    document = document_of(record, start)
     assert isinstance(document.body, Iterator)
     document.body = _only_body(document.body, record, stream)
     document.wrapper_memory = lambda: unzipped.decompressor.memory

@@ -1,4 +1,4 @@
-"""The documents in a WARC file. warcio parses each record; its own iterator would take a cut file for a whole one."""
+"""The documents in a WARC or ARC file. warcio parses each record; its iterator would take a cut file for a whole."""
 
 import io
 from collections.abc import Iterator
@@ -8,7 +8,8 @@ from warcio.recordloader import ArcWarcRecord
 
 from consumer.documents.decompress import PIECE
 from consumer.documents.document import Document
-from consumer.documents.warc import DOCUMENT_TYPES, document_of, record_loader
+from consumer.documents.warc import DOCUMENT_TYPES, document_of, read_record
+from consumer.errors import Rejection
 
 _MAX_HEADER_BYTES = 1 << 20
 
@@ -30,24 +31,26 @@ class _Stream:
         return line
 
 
-def documents_in_archive(file: io.BufferedIOBase) -> Iterator[Document]:
+def documents_in_archive(file: io.BufferedIOBase, format: str) -> Iterator[Document]:
     """Each body can be read until the next document is asked for. Raises OSError where the archive is damaged."""
-    loader, stream = record_loader(), _Stream(file)
+    stream = _Stream(file)
     while line := file.readline(PIECE):
         if line.isspace():
             continue
         stream.room = _MAX_HEADER_BYTES
         try:
-            record = loader.parse_record_stream(stream, line, known_format="warc")
-        except ArchiveLoadFailed:
-            raise OSError("the WARC archive is damaged: no record starts where the last one ends") from None
-        except AttributeError:  # how warcio meets a response without a URI
-            raise OSError("a WARC record has no WARC-Target-URI") from None
+            record, start = read_record(stream, line, format)
+        except (ArchiveLoadFailed, ValueError):
+            raise OSError("the archive is damaged: no record starts where the last one ends") from None
+        except Rejection as why:
+            raise OSError(why.detail) from None
         if record.length is None:
             raise OSError("a WARC record has no Content-Length")
         stream.room = None
         if record.rec_type in DOCUMENT_TYPES:
-            document = document_of(record)
+            document = document_of(record, start)
+            if format == "arc":
+                document.doc_id = None  # warcio makes one up
             assert isinstance(document.body, Iterator)
             body = _to_its_end(document.body, record)
             document.body = b"".join(body) if record.length <= PIECE else body

@@ -1,11 +1,9 @@
-"""Writes results: whole files or nothing, and text that is safe on a terminal."""
+"""Writes results and messages, as text that is safe on a terminal."""
 
 import os
-import shutil
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from pathlib import Path
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import BinaryIO
 
 from consumer import verdicts
@@ -25,7 +23,11 @@ def safe(text: str) -> str:
 
 
 def json_line(value: object) -> bytes:
-    return terminal_safe(verdicts.encode(value)) + b"\n"
+    return json_lines([value])
+
+
+def json_lines(values: Iterable[object]) -> bytes:
+    return terminal_safe(verdicts.encode_lines(values))
 
 
 def terminal_safe(json: bytes) -> bytes:
@@ -65,24 +67,3 @@ def standard_output() -> Iterator[BinaryIO]:
         sys.exit(CLOSED_PIPE)
     except OSError as error:
         raise UserError(f"the output can't be written: {error.strerror}") from None
-
-
-def write_atomically(path: Path, data: bytes) -> None:
-    """Readers see the old file or the new one, never a part. Links and permissions stay. Raises OSError."""
-    if path.exists() and not path.is_file():  # /dev/null, say, which must not be replaced
-        path.write_bytes(data)
-        return
-    path = path.resolve()
-    draft = path.with_name(f".hanenc-{os.urandom(6).hex()}")
-    try:
-        with draft.open("xb") as file:
-            with suppress(FileNotFoundError, PermissionError):
-                old = path.stat()
-                shutil.copymode(path, draft)
-                os.fchown(file.fileno(), old.st_uid, old.st_gid)
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)

@@ -27,6 +27,8 @@ class Progress:
         self._due = time.monotonic() + _DELAY
         self._done = 0
         self.problems = 0
+        self.problems_in_files = 0
+        """Those with one of a file's documents or rows."""
 
     def __enter__(self) -> Self:
         return self
@@ -55,6 +57,7 @@ class Progress:
 
     def report(self, problem: Problem) -> None:
         self.problems += 1
+        self.problems_in_files += problem.number is not None
         note(f"{name_of(problem.path, problem.number)}: {problem.cause}")
 
     def advance(self, size: int) -> None:

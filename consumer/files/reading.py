@@ -1,30 +1,23 @@
 """The documents in a file. Its first bytes tell an archive or a compressed file, never its name."""
 
-import gzip
 import io
-import sys
-import zlib
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from functools import partial
-from itertools import chain
 from typing import TypeVar
 
 from msgspec import Struct
 
-from consumer.documents.codings import GZIP_MAGIC, ZSTD_MAGIC
 from consumer.documents.decompress import PIECE, Decompressor, too_large
 from consumer.documents.document import Document
-from consumer.documents.pieces import as_file
 from consumer.errors import Rejection
-from consumer.files.walk import STANDARD_INPUT, File, Problem, name_of
+from consumer.files.source import FAULTS, Source, cause_of
+from consumer.files.walk import File, Problem, name_of
 
 T = TypeVar("T")
 
-FAULTS = (OSError, EOFError, zlib.error)
-"""What reading a file may raise."""
-
 _WARC_STARTS = tuple(b"WARC/%s%s" % (v, end) for v in (b"1.0", b"1.1", b"0.17", b"0.18") for end in (b"\r\n", b"\n"))
+_ARC_START = b"filedesc://"
+_HTTP_CODINGS = ("gzip", "zstd")  # these are undone as the document is read, by the service too
 
 
 class Found(Struct):
@@ -36,6 +29,8 @@ class Found(Struct):
     document: Document
     position: int
     """About how much of the file has been read with it."""
+    source: Source | None = None
+    """The open file, if all of it is this document."""
 
     @property
     def name(self) -> str:
@@ -61,24 +56,25 @@ def content_of(document: Document, max_bytes: int) -> bytes:
 
 def documents_in(file: File, content_type: str | None = None) -> Iterator[Found]:
     """Each body can be read until the next document is asked for. Raises any of `FAULTS`."""
-    is_input = file.path == STANDARD_INPUT
-    with open(
-        sys.stdin.fileno() if is_input else file.path, "rb", PIECE if file.size is None else 0, closefd=not is_input
-    ) as stream:
-        head = stream.read(PIECE if file.size is None else min(file.size + 1, PIECE))
-        is_whole = len(head) == file.size
-        body = head if is_whole else chain([head], iter(partial(stream.read, PIECE), b""))
-        coding = "gzip" if head.startswith(GZIP_MAGIC) else "zstd" if head.startswith(ZSTD_MAGIC) else None
-        if not (_unzipped_start(head) if coding == "gzip" else head).startswith(_WARC_STARTS):
-            yield Found(file, None, Document(body, content_type, coding), file.size or 0)
+    with Source(file) as source:
+        if not source.start.startswith((*_WARC_STARTS, _ARC_START)):
+            source.refuse_containers()
+            coding = source.compression if source.compression in _HTTP_CODINGS else None
+            body = source.raw() if source.compression == coding else _decompressed(source)
+            yield Found(file, None, Document(body, content_type, coding), file.size or 0, source)
             return
         from consumer.files.archive import documents_in_archive
 
-        archive = as_file(body)
-        records = documents_in_archive(io.BufferedReader(gzip.GzipFile(fileobj=archive), PIECE) if coding else archive)
-        for number, document in enumerate(records, 1):
+        format = "arc" if source.start.startswith(_ARC_START) else "warc"
+        if format == "arc" and not source.start.partition(b"\n")[2].startswith(b"1 "):
+            raise OSError("of ARC archives, only version 1 is read")
+        for number, document in enumerate(documents_in_archive(source.plain(), format), 1):
             document.content_type = document.content_type or content_type
-            yield Found(file, number, document, archive.tell())
+            yield Found(file, number, document, source.position)
+
+
+def _decompressed(source: Source) -> Iterator[bytes]:
+    yield from iter(partial(source.plain().read, PIECE), b"")
 
 
 def result_of(work: Callable[[Found], T], found: Found) -> T | Problem:
@@ -97,17 +93,3 @@ def results_of(work: Callable[[Found], T], file: File, content_type: str | None)
             done = found.position
     except FAULTS as error:
         yield Problem(file.path, cause_of(error)), max((file.size or 0) - done, 0)
-
-
-def cause_of(error: BaseException) -> str:
-    if isinstance(error, EOFError):
-        return "the archive is cut short"
-    if isinstance(error, zlib.error | gzip.BadGzipFile):
-        return "the archive's gzip data is damaged"
-    return getattr(error, "strerror", None) or str(error)
-
-
-def _unzipped_start(head: bytes) -> bytes:
-    with suppress(zlib.error):  # the document's own decompressor will say so
-        return zlib.decompressobj(31).decompress(head[:4096], 16)
-    return b""

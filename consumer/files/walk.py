@@ -3,9 +3,10 @@
 import os
 import stat
 from collections.abc import Iterable, Iterator
-from operator import attrgetter
 
 from msgspec import Struct
+
+from consumer.files.drafts import is_draft
 
 STANDARD_INPUT = "-"
 
@@ -15,6 +16,8 @@ class File(Struct, gc=False):
     size: int | None = None
     """None for a pipe, which can be read only once, and only by this process."""
     modified_ns: int = 0
+    is_given: bool = True
+    """Whether the user named it, and not only its folder."""
 
 
 class Problem(Struct, gc=False):
@@ -23,7 +26,7 @@ class Problem(Struct, gc=False):
     path: str
     cause: str
     number: int | None = None
-    """Which of an archive's documents, if the others could be used."""
+    """Which of an archive's documents or a table's rows, if the others could be used."""
 
 
 def name_of(path: str, number: int | None = None) -> str:
@@ -45,10 +48,10 @@ def _visit(path: str, is_given: bool = False) -> Iterator[File | Problem]:
     try:
         status = os.stat(path)  # noqa: PTH116  A Path for each file would cost more than judging it.
         if stat.S_ISREG(status.st_mode):
-            yield File(path, status.st_size, status.st_mtime_ns)
+            yield File(path, status.st_size, status.st_mtime_ns, is_given)
         elif stat.S_ISDIR(status.st_mode):
             if is_given or not os.path.islink(path):  # noqa: PTH114
-                for inner in sorted(map(attrgetter("path"), os.scandir(path))):
+                for inner in sorted([entry.path for entry in os.scandir(path) if not is_draft(entry.name)]):
                     yield from _visit(inner)
         elif is_given:
             yield File(path)

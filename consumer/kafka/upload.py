@@ -10,7 +10,8 @@ from consumer.documents.pieces import as_file
 from consumer.errors import UserError
 from consumer.files.output import counted
 from consumer.files.progress import Progress
-from consumer.files.reading import FAULTS, Found, cause_of, documents_in
+from consumer.files.reading import Found, documents_in
+from consumer.files.source import FAULTS, cause_of
 from consumer.files.walk import File, Problem
 from consumer.kafka.connection import Cluster, close_within
 from consumer.kafka.sender import partition_for

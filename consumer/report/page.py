@@ -2,14 +2,13 @@
 
 from collections.abc import Sequence
 from importlib.resources import files
-from pathlib import Path
 from typing import NamedTuple
 
 from jinja2 import Environment, StrictUndefined
 
-from consumer.errors import UserError
-from consumer.files.output import safe, write_atomically
-from consumer.report.tally import CLASSES, Tally
+from consumer.files.output import safe
+from consumer.files.tables.table import as_given
+from consumer.report.tally import CLASSES, Sample, Tally
 from consumer.verdicts import Final, main_kind
 from hanenc_core import KINDS, Model, explain
 from hanenc_core.explanation import Passage
@@ -25,28 +24,22 @@ class Example(NamedTuple):
     """Or why the document can't be shown."""
 
 
-def example_of(verdict: Final, content: bytes | str, content_type: str | None, model: Model) -> Example:
-    passages = explain(content, content_type, url=verdict.url, model=model).passages
-    if getattr(verdict, "size", None) != len(content.encode() if isinstance(content, str) else content) or not passages:
-        return Example(verdict, "The document that is there now is not the one that was judged so.")
+def example_of(sample: Sample, model: Model) -> Example:
+    verdict, content = sample.verdict, as_given(sample.content or b"", sample.is_decoded)
+    if not (passages := explain(content, sample.content_type, url=verdict.url, model=model).passages):
+        return Example(verdict, "Its start shows no damage: see hanenc explain.")
     kind = main_kind(verdict)
     return Example(verdict, max(passages, key=lambda passage: (passage.span.kind == kind, len(passage.where.text))))
 
 
-def save(path: Path, page: bytes) -> None:
-    try:
-        write_atomically(path, page)
-    except OSError as error:
-        raise UserError(f"--report: {safe(str(path))} can't be written: {error.strerror}") from None
-
-
-def page_of(title: str, tally: Tally, examples: Sequence[Example]) -> bytes:
+def page_of(title: str, tally: Tally, examples: Sequence[Example], failed_inputs: int = 0) -> bytes:
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
     environment.filters |= {"text": _text, "percent": _percent, "number": "{:,}".format}
     template = environment.from_string(files(__package__).joinpath("page.html").read_text("utf-8"))
     kinds = [(KINDS.get(kind, kind), count) for kind, count in tally.kinds.most_common(_BARS)]
     return template.render(
         title=title,
+        failed_inputs=failed_inputs,
         total=tally.classes.total(),
         classes=[(name, tally.classes[name]) for name in CLASSES if tally.classes[name] or name in CLASSES[:4]],
         charts=[

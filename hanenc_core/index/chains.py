@@ -21,6 +21,7 @@ _BOUNDARY = "\r"
 _ALONE = "\n"  # pairs with a character, so that one-character keywords have a chain too
 _BLOCK = 16_384  # characters, and on to the end of the line
 _MOST_QUERY_CHAINS = 32
+_MANY_MARKS = re.compile(r"([^\w\x00-\u02ff]{30})")  # a mark is no word character
 
 
 class Block(NamedTuple):
@@ -39,7 +40,7 @@ def blocks_of(text: str, mark_words: bool) -> Iterator[Block]:
     start, line = 0, 1
     while start < len(text):
         end = text.find("\n", start + _BLOCK) + 1 or len(text)
-        block = normalize("NFC", text[start:end])  # macOS and windows-1258 store marks apart from their letters
+        block = _composed(text[start:end])
         marked = _with_boundaries(block) if mark_words else block
         yield Block(line, zlib.compress(marked.encode(), 1), terms_of(marked))
         line += text.count("\n", start, end)
@@ -68,7 +69,7 @@ class Query:
     def __init__(self, keyword: str, match: Match, ignore_case: bool) -> None:
         if not keyword or re.search("[\r\n\ud800-\udfff]", keyword):
             raise ValueError("a keyword is one line of valid text, with at least one character")
-        self._ignore_case, keyword = ignore_case, normalize("NFC", keyword)
+        self._ignore_case, keyword = ignore_case, _composed(keyword)
         opening, closing = (_BOUNDARY * (match in ("word", edge)) for edge in ("prefix", "suffix"))
         compared = keyword.casefold() if ignore_case else keyword
         self._size = len(compared)
@@ -92,6 +93,14 @@ class Query:
             yield number, line, start, end
             if (done := compared.find("\n", found.end())) < 0:
                 return
+
+
+def _composed(text: str) -> str:
+    """macOS and windows-1258 store marks apart from their letters.
+
+    Sorting a run of marks takes quadratic time, so it is cut after thirty, as in Unicode's stream-safe format.
+    """
+    return "".join([normalize("NFC", part) for part in _MANY_MARKS.split(text)])
 
 
 def _with_boundaries(text: str) -> str:

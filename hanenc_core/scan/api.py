@@ -61,8 +61,10 @@ def new_reader(content_type: ContentType, url: Url, model: Model | None, is_deco
 
 
 @cython.cfunc
-def read_whole(data: object, content_type: ContentType, url: Url, model: Model | None) -> Reader:
-    reader: Reader = new_reader(content_type, url, model, isinstance(data, str))
+def read_whole(
+    data: object, content_type: ContentType, url: Url, model: Model | None, is_decoded: cython.bint = False
+) -> Reader:
+    reader: Reader = new_reader(content_type, url, model, is_decoded or isinstance(data, str))
     feed_reader(reader, data.encode("utf-8", "surrogatepass") if isinstance(data, str) else data)
     reader.finish()
     return reader
@@ -112,6 +114,11 @@ def analyze(
     A `str` is taken as already decoded: its declarations are ignored, and spans count its UTF-8 bytes.
     """
     return verdict_of(read_whole(data, content_type, url, model))
+
+
+def analyze_decoded(utf8: BytesLike, url: Url, model: Model | None) -> Verdict:
+    """What `analyze` gives for the `str` with these bytes. They may hold some that are not UTF-8."""
+    return verdict_of(read_whole(utf8, None, url, model, True))
 
 
 @native_class

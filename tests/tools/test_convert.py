@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from consumer.files.output import write_atomically
+from consumer.files.drafts import write_atomically
 from hanenc_core.conversion import convert
 from hanenc_core.markup import declaring_utf8, visible_text
 from tests.texts import BIG5, GARBLED, GBK, SIMPLIFIED, TRADITIONAL, UTF8

@@ -89,7 +89,7 @@ def test_archives(write, form):
 def test_a_cut_archive_is_reported_after_its_whole_documents(write, zipped):
     write("crawl", warc(*RESPONSES, gzip=zipped)[:-500]), write("next", GBK)
     done = hanenc("detect", "crawl", "next", code=1)
-    assert "crawl: the archive is cut short" in done.err
+    assert "crawl: the file is cut short" in done.err
     assert [line.split()[3] for line in done.out.splitlines()[1:]] == ["crawl#1", "crawl#2", "crawl#3", "next"]
 
 

@@ -9,6 +9,8 @@ from hanenc_core.scan.layout import HTML, JSON, TAGGED_TEXT, UNSNIFFED, XML
 from hanenc_core.scan.native import native
 from hanenc_core.scan.syntax.labels import ends_with
 
+GZIP_SIGNATURE: Final = 0x1F8B
+ZIP_SIGNATURE: Final = 0x504B0304
 PDF_SIGNATURE: Final = 7  # bytes, as in %PDF-1.
 
 Opening: Any = cython.struct(
@@ -16,8 +18,8 @@ Opening: Any = cython.struct(
     size=cython.int,
     read=cython.Py_ssize_t,
     syntax=cython.int,
-    binary_end=cython.Py_ssize_t,  # where the signature of a PDF or of gzip ends, else 0
-    is_after_1f=cython.bint,
+    binary_end=cython.Py_ssize_t,  # where the signature of a PDF, of gzip or of ZIP ends, else 0
+    last_bytes=cython.uint,
 )
 
 
@@ -28,9 +30,9 @@ def read_opening(opening: cython.pointer[Opening], data: cython.p_const_uchar, s
     at: cython.Py_ssize_t = 0
     while opening.syntax == UNSNIFFED and at < size:
         opening.read += 1
-        if opening.read == 2 and opening.is_after_1f and data[at] == 0x8B:
+        opening.last_bytes = opening.last_bytes << 8 | data[at]
+        if opening.last_bytes == (GZIP_SIGNATURE if opening.read == 2 else ZIP_SIGNATURE) and opening.read <= 4:
             opening.binary_end = opening.read
-        opening.is_after_1f = data[at] == 0x1F
         if data[at] > ord(" "):
             opening.recent = opening.recent << 8 | data[at]
             opening.size += 1
@@ -46,6 +48,8 @@ def syntax_opened_by(recent: cython.ulonglong, size: cython.int) -> cython.int:
     last: cython.uchar = recent & 0xFF
     if first == ord('"'):
         return JSON
+    if first == ord("P") and size <= 2:
+        return UNSNIFFED
     if first == ord("%"):
         return UNSNIFFED if size < PDF_SIGNATURE else TAGGED_TEXT
     if first not in b"<{[":
