@@ -202,6 +202,7 @@ _OTHER_KINDS = {
 # What may decide an encoding. The first four are the statistical tests, from the cheapest on.
 TESTS = ("code_ranges", "punctuation", "frequency", "words")
 STAGES = (*TESTS, "bom", "declared", "ascii", "escape", "exclusive", "high_probability", "majority", "binary", "empty")
+STATUSES = ("clean", "garbled", "binary", "empty")
 
 # Everything below is derived.
 
@@ -214,6 +215,9 @@ def _place(encoding: Encoding) -> tuple[bool, bool, float, str]:
 ENCODINGS = tuple(sorted(_ENCODINGS, key=_place))
 NUMBERS = {encoding.name: number for number, encoding in enumerate(ENCODINGS)}
 BY_NAME = {encoding.name: encoding for encoding in ENCODINGS}
+# As results give them.
+ENCODING_NAMES = tuple(None if encoding.scheme == Scheme.BINARY else encoding.name for encoding in ENCODINGS)
+LANGUAGE_NAMES = (*(language.code for language in CJK_LANGUAGES), "other", None)
 ALPHABETIC_LANGUAGES = tuple(sorted(_ALPHABETIC_LANGUAGES, key=lambda language: (-language.share, language.code)))
 
 # Each of these was a kind before the other code pages were known.

@@ -10,10 +10,10 @@ _T = TypeVar("_T")
 int: TypeAlias = builtins.int
 Py_ssize_t: TypeAlias = builtins.int
 bint: TypeAlias = builtins.int
-double: TypeAlias = float
 void: TypeAlias = None
 
 # These are also subscripted, as in `uchar[256]`, or take part in pointer arithmetic.
+double: Any
 schar: Any
 uchar: Any
 short: Any

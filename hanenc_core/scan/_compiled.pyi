@@ -2,6 +2,7 @@ from hanenc_core.scan.api import Detector as Detector
 from hanenc_core.scan.api import analyze as analyze
 from hanenc_core.scan.api import analyze_decoded as analyze_decoded
 from hanenc_core.scan.api import detect as detect
+from hanenc_core.scan.columns import judge_column as judge_column
 from hanenc_core.scan.damage_log import damage_in as damage_in
 from hanenc_core.scan.damage_log import start_log as start_log
 from hanenc_core.scan.damage_log import take_log as take_log

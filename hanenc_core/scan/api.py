@@ -9,7 +9,6 @@ from hanenc_core.model import load_model
 from hanenc_core.results import BytesLike, ContentType, Detection, Url, Verdict
 from hanenc_core.scan.bytes.extensions import codecs_that_fail
 from hanenc_core.scan.encoding.cascade import DECIDED, Cascade
-from hanenc_core.scan.layout import WINDOW
 from hanenc_core.scan.model.tables import Model
 from hanenc_core.scan.native import native_class
 from hanenc_core.scan.reader import Reader
@@ -20,6 +19,7 @@ CODEC_REACH: Final = 1 << 18  # bytes; a longer document gets the codec that sui
 HELD_GIL: Final = 8192  # bytes; below this, handing the GIL over costs more than it frees
 
 _stock = cython.declare(Model, None)
+_spare_reader = cython.declare(Reader, None)
 
 
 @cython.cfunc
@@ -53,46 +53,61 @@ def feed_reader(reader: Reader, data: object) -> None:
 
 
 @cython.cfunc
-def new_reader(content_type: ContentType, url: Url, model: Model | None, is_decoded: cython.bint) -> Reader:
-    tables: Model = chosen(model)
+def new_reader(model: Model | None) -> Reader:
     reader: Reader = Reader.__new__(Reader)
-    reader.begin(tables, header_of(tables, content_type), domain_of(tables, url), is_decoded)
+    reader.begin(chosen(model))
     return reader
 
 
 @cython.cfunc
-def read_whole(
-    data: object, content_type: ContentType, url: Url, model: Model | None, is_decoded: cython.bint = False
-) -> Reader:
-    reader: Reader = new_reader(content_type, url, model, is_decoded or isinstance(data, str))
+def read_whole(reader: Reader, data: object, content_type: ContentType, url: Url, is_decoded: cython.bint) -> Reader:
+    is_str: cython.bint = isinstance(data, str)
+    reader.start(header_of(reader.model, content_type), domain_of(reader.model, url), is_decoded or is_str)
     feed_reader(reader, data.encode("utf-8", "surrogatepass") if isinstance(data, str) else data)
     reader.finish()
     return reader
 
 
 @cython.cfunc
+def judge_whole(
+    data: object, content_type: ContentType, url: Url, model: Model | None, is_decoded: cython.bint
+) -> Verdict:
+    """The spare reader is taken while it works, so a call from another thread makes its own."""
+    global _spare_reader
+    reader: Reader | None = _spare_reader
+    _spare_reader = None
+    if reader is None or reader.model is not chosen(model):
+        reader = new_reader(model)
+        reader.prepare_reuse()
+    verdict = verdict_of(read_whole(reader, data, content_type, url, is_decoded))
+    _spare_reader = reader
+    return verdict
+
+
+@cython.cfunc
 @cython.inline
-def run_cascade(data: object, content_type: ContentType, url: Url, model: Model | None) -> Cascade:
-    tables: Model = chosen(model)
-    header: Header = header_of(tables, content_type)
+def new_cascade(model: Model | None) -> Cascade:
     cascade: Cascade = Cascade.__new__(Cascade)
-    cascade.begin(tables, header.syntax, header.encoding)
+    cascade.begin(chosen(model))
+    return cascade
+
+
+@cython.cfunc
+@cython.inline
+def run_cascade(cascade: Cascade, data: object, content_type: ContentType, url: Url) -> Cascade:
+    header: Header = header_of(cascade.model, content_type)
+    cascade.start(header.syntax, header.encoding, domain_of(cascade.model, url))
     view = cython.declare(cython.Py_buffer)
     hold(data, cython.address(view))
     start: cython.p_const_uchar = cython.cast(cython.p_const_uchar, view.buf)
-    try:
-        cascade.feed(start, min(view.len, WINDOW - 1))
-        if cascade.state != DECIDED:
-            cascade.prepare_ranking(domain_of(tables, url))
-            cascade.feed(start + cascade.read, min(view.len, HELD_GIL) - cascade.read)
-        if cascade.state != DECIDED and view.len > HELD_GIL:
-            with cython.nogil:
-                cascade.feed(start + HELD_GIL, view.len - HELD_GIL)
-        cascade.finish()
-        if view.len <= CODEC_REACH:
-            cascade.failing_codecs = codecs_that_fail(tables, cascade.decision.encoding, start, view.len)
-    finally:
-        PyBuffer_Release(cython.address(view))
+    cascade.feed(start, min(view.len, HELD_GIL))
+    if cascade.state != DECIDED and view.len > HELD_GIL:
+        with cython.nogil:
+            cascade.feed(start + HELD_GIL, view.len - HELD_GIL)
+    cascade.finish()
+    if view.len <= CODEC_REACH:
+        cascade.failing_codecs = codecs_that_fail(cascade.model, cascade.decision.encoding, start, view.len)
+    PyBuffer_Release(cython.address(view))
     return cascade
 
 
@@ -103,7 +118,7 @@ def detect(
 
     `content_type` is the HTTP header's value. Of `url`, the top-level domain is weak evidence.
     """
-    return detection_of(run_cascade(data, content_type, url, model))
+    return detection_of(run_cascade(new_cascade(model), data, content_type, url))
 
 
 def analyze(
@@ -113,12 +128,12 @@ def analyze(
 
     A `str` is taken as already decoded: its declarations are ignored, and spans count its UTF-8 bytes.
     """
-    return verdict_of(read_whole(data, content_type, url, model))
+    return judge_whole(data, content_type, url, model, False)
 
 
 def analyze_decoded(utf8: BytesLike, url: Url, model: Model | None) -> Verdict:
     """What `analyze` gives for the `str` with these bytes. They may hold some that are not UTF-8."""
-    return verdict_of(read_whole(utf8, None, url, model, True))
+    return judge_whole(utf8, None, url, model, True)
 
 
 @native_class
@@ -134,7 +149,9 @@ class Detector:
     ) -> None:
         """With `decoded`, the chunks are the UTF-8 of a `str`, and are judged as `analyze` judges one."""
         self.check_idle()
-        self.reader, self.verdict = new_reader(content_type, url, model, decoded), None
+        reader: Reader = new_reader(model)
+        reader.start(header_of(reader.model, content_type), domain_of(reader.model, url), decoded)
+        self.reader, self.verdict = reader, None
 
     def feed(self, chunk: BytesLike) -> Detection | None:
         """Reads the next chunk. Gives the detection from the moment that it is decided, and None until then."""

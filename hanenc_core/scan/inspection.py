@@ -6,7 +6,7 @@ import cython
 from cython.cimports.libc.string import memset
 
 from hanenc_core.results import ContentType, Url
-from hanenc_core.scan.api import chosen, read_whole, run_cascade
+from hanenc_core.scan.api import chosen, new_cascade, new_reader, read_whole, run_cascade
 from hanenc_core.scan.bytes.characters import NO_CHAR, is_surrogate, next_char
 from hanenc_core.scan.bytes.decoding import decode_run
 from hanenc_core.scan.bytes.repeats import drop_repeats
@@ -31,9 +31,9 @@ from hanenc_core.scan.layout import (
 from hanenc_core.scan.model.scoring import add_costs, least_cost, start_lanes
 from hanenc_core.scan.model.tables import Model, slot_of
 from hanenc_core.scan.reader import Reader
+from hanenc_core.scan.summary import final_decision
 from hanenc_core.scan.syntax.escapes import unescape
 from hanenc_core.scan.syntax.hints import domain_of
-from hanenc_core.scan.verdicts import final_decision
 
 
 @cython.cfunc
@@ -85,7 +85,7 @@ def slots_in(text: str) -> bytearray:
 
 def syntax_of(data: bytes, content_type: ContentType = None) -> tuple[int, int, int]:
     """The syntax that a document ends in, the bytes of its visible text, and the ASCII letters there."""
-    reader: Reader = read_whole(data, content_type, None, None)
+    reader: Reader = read_whole(new_reader(None), data, content_type, None, False)
     return reader.page.markup.syntax(), reader.page.visible_bytes, reader.page.letters
 
 
@@ -120,7 +120,8 @@ def rank(window: bytes, is_start: cython.bint, url: Url, model: Model | None) ->
     """Each encoding's cost on these bytes under the four tests. The last is None where it was dropped as hopeless."""
     scores = cython.declare(Scores[ENCODING_COUNT])
     ranking: Ranking = Ranking.__new__(Ranking)
-    ranking.begin(chosen(model), domain_of(chosen(model), url))
+    ranking.begin(chosen(model))
+    ranking.domain = domain_of(chosen(model), url)
     ranking.reset(is_start)
     window = without_repeats(window)
     ranking.weigh(window, len(window), len(window), HOPELESS, scores)
@@ -139,9 +140,9 @@ def decide(
     """The encoding, the stage and the lead behind `detect`'s answer, or with `reads_all` behind `analyze`'s."""
     decision: Decision
     if reads_all:
-        decision = final_decision(read_whole(data, content_type, url, model))
+        decision = final_decision(read_whole(new_reader(model), data, content_type, url, False))
     else:
-        decision = run_cascade(data, content_type, url, model).decision
+        decision = run_cascade(new_cascade(model), data, content_type, url).decision
     return decision.encoding, decision.stage, decision.lead
 
 

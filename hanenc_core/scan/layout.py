@@ -9,6 +9,7 @@ from hanenc_core.registry import (
     KIND_NAMES,
     NUMBERS,
     STAGES,
+    STATUSES,
     TESTS,
     Scheme,
 )
@@ -114,6 +115,11 @@ AS_BINARY: Final = STAGES.index("binary")
 AS_EMPTY: Final = STAGES.index("empty")
 STAGE_COUNT: Final = len(STAGES)
 CHEAP_TESTS: Final = len(TESTS) - 1
+
+IS_CLEAN: Final = STATUSES.index("clean")
+IS_GARBLED: Final = STATUSES.index("garbled")
+IS_BINARY: Final = STATUSES.index("binary")
+IS_EMPTY: Final = STATUSES.index("empty")
 
 # A lead is the log-odds of a decision against all rivals. For each stage, a table gives the confidence of each lead.
 LEAST_LEAD: Final = -4 * NAT

@@ -34,6 +34,7 @@ from hanenc_core.scan.layout import (
 from hanenc_core.scan.model.tables import Model
 from hanenc_core.scan.native import native, native_class
 from hanenc_core.scan.passages import PassageReader, Reading
+from hanenc_core.scan.snapshot import Snapshot
 from hanenc_core.scan.spans import Block
 from hanenc_core.scan.syntax.hints import Header
 from hanenc_core.scan.syntax.page import Page
@@ -54,6 +55,7 @@ class Reader:
     votes: Votes
     findings: Findings
     language: LanguageTally
+    unused: Snapshot  # of its parts, or None
 
     block = cython.declare(cython.uchar[BLOCK])
     filled: cython.int
@@ -62,11 +64,10 @@ class Reader:
     mode: cython.uchar
 
     @cython.cfunc
-    def begin(self, model: Model, header: Header, domain: cython.p_const_uchar, is_decoded: cython.bint) -> None:
-        self.model, self.domain, self.is_decoded = model, domain, is_decoded
+    def begin(self, model: Model) -> None:
+        self.model = model
         self.cascade = Cascade.__new__(Cascade)
-        self.cascade.begin(model, header.syntax, NO_ENCODING if is_decoded else header.encoding)
-        self.cascade.prepare_ranking(domain)
+        self.cascade.begin(model)
         self.votes = Votes.__new__(Votes)
         self.votes.begin()
         self.findings = Findings.__new__(Findings)
@@ -74,13 +75,31 @@ class Reader:
         self.language = LanguageTally.__new__(LanguageTally)
         self.language.begin(model)
         self.page = Page.__new__(Page)
-        self.page.begin(model, self.findings.ascii_marks, header.syntax, not is_decoded)
+        self.page.begin(model, self.findings.ascii_marks)
         damage: DamageFinder = DamageFinder.__new__(DamageFinder)
         ranking: Ranking = Ranking.__new__(Ranking)
-        ranking.begin(model, domain)
+        ranking.begin(model)
         damage.begin(model, self.findings, self.language, ranking)
         self.passages = PassageReader.__new__(PassageReader)
         self.passages.begin(model, self.page, self.votes, damage, ranking)
+
+    @cython.cfunc
+    def prepare_reuse(self) -> None:
+        """Call it before the first document, to read more than one."""
+        self.unused = Snapshot.__new__(Snapshot)
+        self.unused.take(self.parts())
+
+    @native
+    def start(self, header: Header, domain: cython.p_const_uchar, is_decoded: cython.bint) -> cython.void:
+        if self.unused is not None:
+            self.unused.restore()
+            self.votes.stretches.clear()
+            self.findings.clear_lists()
+            self.filled = self.base = self.size = self.mode = 0
+        self.domain, self.is_decoded = domain, is_decoded
+        self.cascade.start(header.syntax, NO_ENCODING if is_decoded else header.encoding, domain)
+        self.page.markup.start(header.syntax, not is_decoded)
+        self.passages.ranking.domain = domain
 
     @native
     def feed(self, data: cython.p_const_uchar, size: cython.Py_ssize_t) -> cython.void:
@@ -185,13 +204,16 @@ class Reader:
             return BINARY if damaged * 4 > self.votes.all_bytes and damaged > BYTES_PER_CONTROL else encoding
         return encoding
 
-    def __sizeof__(self) -> int:
+    @cython.cfunc
+    def parts(self) -> tuple[object, ...]:
         passages: PassageReader = self.passages
-        parts = (
-            *(self, self.cascade, self.cascade.markup, self.cascade.ranking, self.page, self.page.markup),
+        return (
+            *(self.cascade, self.cascade.markup, self.cascade.ranking, self.page, self.page.markup),
             *(self.votes, self.findings, self.language, passages, passages.ranking, passages.damage),
             *(passages.damage.noticer, passages.damage.namer, self.findings.ascii_marks),
         )
+
+    def __sizeof__(self) -> int:
         lists = (
             self.votes.stretches,
             self.findings.damage,
@@ -199,4 +221,5 @@ class Reader:
             self.findings.lost_tails,
             self.findings.weak_signs,
         )
-        return sum([type(part).__basicsize__ for part in parts]) + sum([spans.__sizeof__() for spans in lists])
+        fixed = sum([type(part).__basicsize__ for part in (self, *self.parts())])
+        return fixed + sum([spans.__sizeof__() for spans in lists])

@@ -11,12 +11,11 @@ import pyarrow.parquet as pq
 
 from consumer.files.source import Source
 from consumer.files.tables.table import BATCH_BYTES, PARQUET, Batch, Edits, Rows, Selection, no_such_field
+from hanenc_core.arrow import BYTES_TYPES, TEXT_TYPES
 
 _MOST_ROWS = 1024  # in a batch; the stored size understates a column of repeats
 _ROW_GROUP_BYTES = 32 << 20
 _CODECS = {"UNCOMPRESSED": "NONE", "LZ4_RAW": "LZ4", "LZO": "ZSTD"}  # as the writer names them; it has no LZO
-_TEXT = (pa.string(), pa.large_string(), pa.string_view(), pa.null())
-_BYTES = (pa.binary(), pa.large_binary(), pa.binary_view())
 
 Path = tuple[str, ...]
 
@@ -47,7 +46,7 @@ class Parquet:
 
     def batches(self) -> Iterator[Batch]:
         path, url_field = self._path(self._selection.field), self._selection.url_field
-        has_urls = url_field or self._types.get(("url",)) in _TEXT
+        has_urls = url_field or self._types.get(("url",)) in TEXT_TYPES
         url_path = self._path(url_field or "url") if has_urls else None
         columns = None if self._is_copied else list({path[0], (url_path or path)[0]})
         metadata, first = self._file.metadata, 1
@@ -63,7 +62,9 @@ class Parquet:
                     )
                     cells = list(zip(count(first), _values(batch, path), urls or repeat(None)))
                     position = self._size * (first + len(batch) - 1) // metadata.num_rows
-                    yield Batch(Rows(cells, self._types[path] in _TEXT), partial(_edited, batch, path, first), position)
+                    yield Batch(
+                        Rows(cells, self._types[path] in TEXT_TYPES), partial(_edited, batch, path, first), position
+                    )
                     first += len(batch)
 
     @contextmanager
@@ -104,7 +105,7 @@ class Parquet:
         if not paths:
             raise no_such_field(name, self.fields())
         path = min(paths, key=len)
-        if self._types[path] not in _TEXT + _BYTES:
+        if self._types[path] not in TEXT_TYPES + BYTES_TYPES:
             raise OSError(f"the field {name!r} holds {self._types[path]}, not strings or bytes")
         return path
 

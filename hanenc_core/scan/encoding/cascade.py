@@ -82,16 +82,18 @@ class Cascade:
     failing_codecs: cython.uint  # as `codecs_that_fail` gives them, if the caller has all the bytes
 
     @cython.cfunc
-    def begin(self, model: Model, syntax: cython.int, header: cython.int) -> None:
-        self.model, self.header, self.failing_codecs = model, header, EVERY_CODEC
+    def begin(self, model: Model) -> None:
+        self.model, self.failing_codecs = model, EVERY_CODEC
         self.markup = Markup.__new__(Markup)
-        self.markup.begin(model, syntax, True)
-
-    @cython.cfunc
-    def prepare_ranking(self, domain: cython.p_const_uchar) -> None:
-        """Needed before WINDOW bytes have been fed, or the end. Most documents are decided sooner."""
+        self.markup.begin(model)
         self.ranking = Ranking.__new__(Ranking)
-        self.ranking.begin(self.model, domain)
+        self.ranking.begin(model)
+
+    @native
+    @cython.inline
+    def start(self, syntax: cython.int, header: cython.int, domain: cython.p_const_uchar) -> cython.void:
+        self.header, self.ranking.domain = header, domain
+        self.markup.start(syntax, True)
 
     @native
     def feed(self, data: cython.p_const_uchar, size: cython.Py_ssize_t) -> cython.void:

@@ -56,7 +56,7 @@ class Ranking:
     """Running costs over any number of windows. `totals` starts at the priors, and NEVER marks a dropped encoding."""
 
     model: Model
-    domain: cython.p_const_uchar
+    domain: cython.p_const_uchar  # what each lane costs under the document's top-level domain
     memory: WordMemory
     totals = cython.declare(cython.sint[ENCODING_COUNT])
     fingerprints = cython.declare(cython.uint[ENCODING_COUNT])
@@ -66,9 +66,8 @@ class Ranking:
     modes = cython.declare(cython.uchar[ENCODING_COUNT])
 
     @cython.cfunc
-    def begin(self, model: Model, domain: cython.p_const_uchar) -> None:
-        """`domain` is what each lane costs under the document's top-level domain."""
-        self.model, self.domain = model, domain
+    def begin(self, model: Model) -> None:
+        self.model = model
 
     @native
     def reset(self, is_document_start: cython.bint) -> cython.void:

@@ -40,6 +40,18 @@ class Findings:
         self.weak_signs = SpanList.__new__(SpanList)
 
     @native
+    def clear_lists(self) -> cython.void:
+        self.damage.clear()
+        self.ascii_marks.spans.clear()
+        self.lost_tails.clear()
+        self.weak_signs.clear()
+
+    @native
+    def is_out_of_memory(self) -> cython.bint:
+        has_lost_marks: cython.bint = self.ascii_marks.spans.out_of_memory or self.lost_tails.out_of_memory
+        return has_lost_marks or self.damage.out_of_memory or self.weak_signs.out_of_memory
+
+    @native
     def add_damage(self, found: Finding, size: cython.int, restored: cython.int, lost: cython.int) -> cython.void:
         """`restored` is its size after repair, of which `lost` bytes are still damaged."""
         self.lost_bytes[family_of(found.encoding)] += min(lost, size)

@@ -11,6 +11,13 @@ def hashed_size(parts: list[bytes]) -> int:
     return 8 << int(sum(map(len, parts)) // 4 + 2).bit_length()
 
 
+@native
+@cython.inline
+def extend_key(key: cython.uint, byte: cython.uchar) -> cython.uint:
+    """The key of a name, from that of all but its last byte."""
+    return (key ^ byte) * 0x01000193
+
+
 @native_class
 class HashTable:
     """Open addressing, at most half full. Zero is neither a key nor a value."""
@@ -32,9 +39,13 @@ class HashTable:
         source: cython.p_uint = cython.cast(cython.p_uint, cython.cast(cython.p_char, pairs))
         at: cython.Py_ssize_t
         for at in range(len(pairs) // 8):
-            place: cython.p_uint = self.find(source[2 * at] | key_bits)
-            place[0] = source[2 * at] | key_bits
-            place[1] = source[2 * at + 1] << value_shift | value_bits
+            self.put(source[2 * at] | key_bits, source[2 * at + 1] << value_shift | value_bits)
+
+    @native
+    @cython.inline
+    def put(self, key: cython.uint, value: cython.uint) -> cython.void:
+        place: cython.p_uint = self.find(key)
+        place[0], place[1] = key, value
 
     @native
     @cython.inline

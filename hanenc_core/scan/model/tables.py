@@ -6,6 +6,7 @@ import cython
 from cython.cimports.libc.string import memcpy
 
 from hanenc_core.registry import ENCODINGS, NUMBERS, STAGES, Scheme
+from hanenc_core.scan.bytes.ascii import lower
 from hanenc_core.scan.layout import (
     ASTRAL,
     ASTRAL_HAN,
@@ -27,7 +28,7 @@ from hanenc_core.scan.layout import (
     STAGE_COUNT,
 )
 from hanenc_core.scan.model.arena import Arena
-from hanenc_core.scan.model.hashing import HashTable, hashed_size
+from hanenc_core.scan.model.hashing import HashTable, extend_key, hashed_size
 from hanenc_core.scan.native import native, native_class
 
 BARRED: Final = NEVER // 4  # the affinity of a lane that an encoding never holds
@@ -62,7 +63,8 @@ class Model:
     labels: HashTable
     exclusive: HashTable
     high_probability: HashTable
-    domains: dict[str, bytes]
+    domains: HashTable  # each one's row in `domain_costs`, plus one
+    domain_costs: cython.p_const_uchar
     references: HashTable
 
     # The parameters that the builder fitted.
@@ -93,6 +95,8 @@ class Model:
         hashed = ("chains", "references", "compositions", "codes", "labels", "exclusive", "high_probability")
         sizes = {kind: hashed_size([tables[name] for name in tables if name.split("/")[0] == kind]) for kind in hashed}
         plain = [len(data) for name, data in tables.items() if name.split("/")[0] not in hashed]
+        domains = [name for name in tables if name.startswith("domain/")]
+        sizes["domains"] = hashed_size([bytes(8 * len(domains))])
         self.arena = Arena([*sizes.values(), *plain, ENCODING_COUNT * (4 * LANES + 4 * 256)])
         (
             self.chains,
@@ -102,10 +106,12 @@ class Model:
             self.labels,
             self.exclusive,
             self.high_probability,
+            self.domains,
         ) = [HashTable(size, self.arena) for size in sizes.values()]
         self.load_costs(tables)
         self.load_encodings(tables)
         self.load_parameters(tables)
+        self.load_domains(tables, domains)
         self.references.add(tables["references"], 0, 0, 0)
         self.compositions.add(tables["compositions"], 0, 0, 0)
         self.rarity = self.table(tables, "rarity", SLOTS)
@@ -180,13 +186,20 @@ class Model:
         self.amid_english = self.sized(tables, "parameter/amid_english", 1)[0]
         self.utf8_accident = self.sized(tables, "parameter/utf8_accident", 1)[0]
         self.amid_any = self.sized(tables, "parameter/amid_any", 1)[0]
-        self.domains = {name[len("domain/") :]: tables[name] for name in tables if name.startswith("domain/")}
-        for domain in self.domains:
-            self.sized(tables, f"domain/{domain}", LANES)
         by_stage = {"confidence": b"".join([tables[f"confidence/{stage}"] for stage in STAGES])}
         self.confidence = cython.cast(
             cython.p_const_ushort, self.table(by_stage, "confidence", 2 * STAGE_COUNT * LEADS)
         )
+
+    @cython.cfunc
+    def load_domains(self, tables: dict[str, bytes], names: list[str]) -> None:
+        costs: cython.p_uchar = self.arena.take(len(names) * LANES)
+        self.domain_costs = costs
+        number: cython.int
+        for number, name in enumerate(names):
+            memcpy(costs + number * LANES, self.sized(tables, name, LANES), LANES)
+            domain: bytes = name.removeprefix("domain/").encode()
+            self.domains.put(domain_key(domain, len(domain)), number + 1)
 
     @cython.cfunc
     @cython.exceptval(check=True)
@@ -214,6 +227,15 @@ def slot_of(point: cython.uint) -> cython.uint:
     if point >= 0xF0000:
         return PRIVATE
     return ASTRAL_HAN if 0x20000 <= point < 0x32400 else ASTRAL
+
+
+@native
+def domain_key(name: cython.p_const_uchar, size: cython.Py_ssize_t) -> cython.uint:
+    key: cython.uint = 1
+    at: cython.Py_ssize_t
+    for at in range(size):
+        key = extend_key(key, lower(name[at]))
+    return key
 
 
 @native

@@ -7,6 +7,7 @@ import cython
 from hanenc_core.scan.bytes.ascii import is_digit, is_letter, lower
 from hanenc_core.scan.bytes.characters import NO_CHAR, is_surrogate, step
 from hanenc_core.scan.layout import REPLACEMENT, SURROGATE, WINDOWS_1252
+from hanenc_core.scan.model.hashing import extend_key
 from hanenc_core.scan.model.tables import Model
 from hanenc_core.scan.native import native
 
@@ -22,16 +23,10 @@ def digit_value(byte: cython.uchar) -> cython.uint:
     return byte - ord("0") if is_digit(byte) else lower(byte) - ord("a") + 10 if is_letter(byte) else 16
 
 
-@native
-@cython.inline
-def extend_name(key: cython.uint, byte: cython.uchar) -> cython.uint:
-    return (key ^ byte) * 0x01000193
-
-
 def reference_key(name: bytes) -> int:
     key: cython.uint = 1
     for byte in name:
-        key = extend_name(key, byte)
+        key = extend_key(key, byte)
     return key
 
 
@@ -40,7 +35,7 @@ def named_reference(model: Model, data: cython.p_const_uchar, left: cython.int) 
     key: cython.uint = 1
     at: cython.int = 1
     while at < left and (is_letter(data[at]) or is_digit(data[at])):
-        key = extend_name(key, data[at])
+        key = extend_key(key, data[at])
         at += 1
     point: cython.uint = model.references.get(key) if at < left and data[at] == ord(";") else 0
     return step(point & 0x1FFFFF, at + 1) if point else 0

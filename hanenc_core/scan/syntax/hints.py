@@ -6,8 +6,10 @@ import cython
 
 from hanenc_core.content_type import media_type
 from hanenc_core.results import ContentType, Url
+from hanenc_core.scan.bytes.ascii import find_byte
 from hanenc_core.scan.layout import LANES, NO_ENCODING, UNSNIFFED
-from hanenc_core.scan.model.tables import Model, encoding_in
+from hanenc_core.scan.model.tables import Model, domain_key, encoding_in
+from hanenc_core.scan.native import native
 from hanenc_core.scan.syntax.labels import label_key
 
 # A crawl repeats a few header values, so they are parsed once. These bound the memory that takes.
@@ -43,30 +45,31 @@ def header_of(model: Model, content_type: ContentType) -> Header:
 @cython.cfunc
 @cython.exceptval(check=True)
 def domain_of(model: Model, url: Url) -> cython.p_const_uchar:
-    """What each lane costs under the URL's top-level domain. It is valid for as long as the model is."""
     if url is None:
         return _no_domain
-    costs = model.domains.get(top_level_domain(url))
-    if costs is None:
-        return _no_domain
-    return cython.cast(cython.p_const_uchar, cython.cast(cython.p_char, costs))
+    spelt: bytes = url[:LONGEST_AUTHORITY].encode("utf-8", "replace")
+    return domain_in(model, spelt, len(spelt))
 
 
-@cython.cfunc
-def top_level_domain(url: str) -> str:
-    """Of a URL, or of a bare host name. Much quicker than `urlsplit`, which would cost more than most verdicts."""
-    size: cython.Py_ssize_t = min(len(url), LONGEST_AUTHORITY)
-    slashes: cython.Py_ssize_t = url.find("//", 0, size)
-    at: cython.Py_ssize_t = slashes + 2 if slashes == 0 or (slashes > 0 and url[slashes - 1] == ":") else 0
+@native
+def domain_in(model: Model, url: cython.p_const_uchar, size: cython.Py_ssize_t) -> cython.p_const_uchar:
+    """What each lane costs under the top-level domain of a URL or a bare host name, for as long as the model lives."""
+    size = min(size, LONGEST_AUTHORITY)
+    slash: cython.Py_ssize_t = find_byte(url, 0, size, ord("/")) if size else 0
+    has_scheme: cython.bint = (
+        slash + 1 < size and url[slash + 1] == ord("/") and (not slash or url[slash - 1] == ord(":"))
+    )
+    at: cython.Py_ssize_t = slash + 2 if has_scheme else 0
     start: cython.Py_ssize_t = 0
     end: cython.Py_ssize_t = 0
     is_in_port: cython.bint = False
-    while at < size and url[at] not in "/?#\\":
-        if url[at] == "@":
+    while at < size and url[at] not in b"/?#\\":
+        if url[at] == ord("@"):
             start, end, is_in_port = 0, 0, False
-        elif url[at] == ":":
+        elif url[at] == ord(":"):
             is_in_port = True
-        elif url[at] not in ". " and not is_in_port:
-            start, end = at if at and url[at - 1] == "." else start, at + 1
+        elif url[at] not in b". " and not is_in_port:
+            start, end = at if at and url[at - 1] == ord(".") else start, at + 1
         at += 1
-    return url[start:end].lower() if start else ""
+    number: cython.uint = model.domains.get(domain_key(url + start, end - start)) if start else 0
+    return model.domain_costs + (number - 1) * LANES if number else _no_domain

@@ -61,9 +61,13 @@ class Markup:
     attributes: Attributes
 
     @cython.cfunc
-    def begin(self, model: Model, syntax: cython.int, wants_declaration: cython.bint) -> None:
-        self.model, self.given_syntax, self.wants_declaration = model, syntax, wants_declaration
-        self.declared = NO_ENCODING
+    def begin(self, model: Model) -> None:
+        self.model, self.declared = model, NO_ENCODING
+
+    @native
+    @cython.inline
+    def start(self, syntax: cython.int, wants_declaration: cython.bint) -> cython.void:
+        self.given_syntax, self.wants_declaration = syntax, wants_declaration
 
     @native
     @cython.inline

@@ -26,10 +26,10 @@ class Page:
     is_in_quoted_tag: cython.bint  # feeds quote HTML, with references for its brackets
 
     @cython.cfunc
-    def begin(self, model: Model, marks: AsciiMarks, syntax: cython.int, wants_declaration: cython.bint) -> None:
+    def begin(self, model: Model, marks: AsciiMarks) -> None:
         self.model, self.marks = model, marks
         self.markup = Markup.__new__(Markup)
-        self.markup.begin(model, syntax, wants_declaration)
+        self.markup.begin(model)
 
     @native
     def walk(self, block: Block, at: cython.int, end: cython.int, stops_at_escapes: cython.bint) -> cython.int:
