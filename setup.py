@@ -2,7 +2,7 @@
 
 Cython's `include` joins copies of the modules. A copy has its original's path and line numbers, so that compiler
 messages and tracebacks point into the source. It differs in three ways, for which pure-Python Cython has no means:
-imports of its siblings are gone, `Final` numbers are inlined, and the decorators of scan/native.py are spelt out.
+imports of its siblings are gone, `Final` numbers are inlined, and the names of scan/native.py are spelt out.
 
 HANENC_CHECKED=1 in the environment builds with bounds checks, which stop the process at the first stray access.
 """
@@ -24,6 +24,7 @@ CHECKED = os.environ.get("HANENC_CHECKED") == "1"
 BUILD = Path("build/checked" if CHECKED else "build/fast")
 SCAN = Path("hanenc_core/scan")
 DECORATORS = {"@native": ["cfunc", "nogil"], "@native_class": ["final", "no_gc", "cclass"]}
+BUILT_INS = 'cdef extern from *:\n    void prefetch "__builtin_prefetch" (const void *) noexcept nogil\n'
 
 
 def imported_sibling(statement: ast.stmt) -> Path | None:
@@ -91,7 +92,7 @@ def write_copies() -> None:
     for path, module in modules.items():
         (BUILD / path).parent.mkdir(parents=True, exist_ok=True)
         (BUILD / path).write_text(copy_for_cython(path, module, constants), "utf-8")
-    (BUILD / "_compiled.pyx").write_text("".join(f'include "{path.as_posix()}"\n' for path in modules))
+    (BUILD / "_compiled.pyx").write_text(BUILT_INS + "".join(f'include "{path.as_posix()}"\n' for path in modules))
 
 
 # Cython's own checks do not reach C arrays and pointers, so the C compiler adds the checks for those.
@@ -112,7 +113,7 @@ DIRECTIVES = {
 
 write_copies()
 Errors.LEVEL = 3  # Cython would warn of the implicit noexcept once for every function
-flags = [] if sys.platform == "win32" else CHECKS if CHECKED else FAST
+flags = ["/D__builtin_prefetch=__noop"] if sys.platform == "win32" else CHECKS if CHECKED else FAST
 with contextlib.chdir(BUILD):  # tracebacks give paths from the folder that Cython ran in
     (extension,) = cythonize(
         [Extension("hanenc_core.scan._compiled", ["_compiled.pyx"], extra_compile_args=flags)],

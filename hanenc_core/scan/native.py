@@ -1,4 +1,4 @@
-"""Two decorators that setup.py spells out in Cython's own. Type checkers see them do nothing."""
+"""What setup.py spells out in Cython's own terms. Type checkers see them do nothing."""
 
 from typing import TypeVar
 
@@ -13,3 +13,7 @@ def native(function: Decorated) -> Decorated:
 def native_class(cls: Decorated) -> Decorated:
     """A final extension type, whose annotated attributes are C fields that start as zero."""
     return cls
+
+
+def prefetch(address: object) -> None:
+    """Asks the processor to bring that memory into its cache, and goes on meanwhile."""

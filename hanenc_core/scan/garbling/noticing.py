@@ -25,7 +25,7 @@ from hanenc_core.scan.layout import (
     NOT_JAPANESE,
     WEB_LANE,
 )
-from hanenc_core.scan.model.scoring import letter_row
+from hanenc_core.scan.model.scoring import expect_costs, letter_row
 from hanenc_core.scan.model.tables import Model, slot_of
 from hanenc_core.scan.native import native, native_class
 
@@ -166,6 +166,7 @@ class Noticer:
                     return DAMAGED
                 if at > start and is_filler(text, at) and text[at - 1] == text[at]:
                     level = ODD
+            expect_costs(self.model, text + start, end - start)
             if is_cjk and self.next_alarm(text, start, end, True) == end:
                 done = alarm + 1
                 continue

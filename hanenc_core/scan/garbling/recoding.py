@@ -22,6 +22,7 @@ from hanenc_core.scan.layout import (
     GB18030,
     ISO8859_1,
     REPLACEMENT,
+    SLOTS,
     SURROGATE,
     TEXT,
     UTF8,
@@ -89,7 +90,9 @@ def is_bytewise(channel: cython.int) -> cython.bint:
 def can_encode(model: Model, read: cython.int, point: cython.uint) -> cython.bint:
     if point < 0x80 or point == REPLACEMENT or point == BAD or is_wide(read):
         return True
-    return point < 0x800 if read == UTF8 else model.codes.get(read << 24 | point) != 0
+    if read == UTF8:
+        return point < 0x800
+    return model.readers[point] >> read & 1 if point < SLOTS else model.codes.get(read << 24 | point) != 0
 
 
 @native

@@ -44,9 +44,9 @@ from hanenc_core.scan.layout import (
     UTF8,
     WEB_LANE,
 )
-from hanenc_core.scan.model.scoring import add_cjk_costs, add_class_costs, letter_row
+from hanenc_core.scan.model.scoring import add_cjk_costs, add_class_costs, expect_costs, letter_row
 from hanenc_core.scan.model.tables import Model, slot_of
-from hanenc_core.scan.native import native
+from hanenc_core.scan.native import native, prefetch
 
 OUT_OF_REACH: Final = 4000
 SEEN_BITS: Final = 8
@@ -81,6 +81,7 @@ def sound_costs(
     columns = cython.declare(cython.sint[COLUMNS])
     steps = cython.declare(cython.short[LANES])
     lane: cython.int
+    expect_costs(model, text, count)
     for lane in range(LANES):
         lanes[lane] = min(model.affinity[encoding * LANES + lane], OUT_OF_REACH)
     # The lanes of garbled and binary data are free here. They hold older Japanese and ornaments instead.
@@ -113,7 +114,7 @@ def sound_costs(
         add_class_costs(model, before, slot, CJK_LANES, COLUMNS, columns)
         columns[GARBLED_LANE] = cost_in_older_japanese(model, before, slot, columns[JAPANESE_LANE])
         columns[BINARY_LANE] = garbage_step(model, before, slot)[ORNAMENT_LANE]
-        columns[BINARY_LANE] += model.garbage_within[slot * GARBAGE_LANES + ORNAMENT_LANE]
+        columns[BINARY_LANE] += model.as_ornament[slot]
         row: cython.p_const_uchar = letter_row(model, before, slot)
         in_alphabets: cython.short = columns[ALPHABETIC_COLUMN]
         for lane in range(LANES):
@@ -223,6 +224,9 @@ def compare_stories(
     entries = cython.declare(cython.short[GARBAGE_LANES])
     lanes = cython.declare(cython.short[GARBAGE_LANES])
     steps = cython.declare(cython.short[GARBAGE_LANES])
+    at: cython.int
+    for at in range(count):
+        prefetch(model.garbage_within + (text[at] & 0xFFFF) * GARBAGE_LANES)
     stories.lane = sound_costs(model, text, count, UTF8, lane, stories.sound)
     for lane in range(GARBAGE_LANES):
         lanes[lane], entries[lane] = CHANGE_OF_LANE // 2, CHANGE_OF_LANE
@@ -230,7 +234,6 @@ def compare_stories(
     before: cython.uint = ord(" ")
     plain: cython.int = 0
     is_composed: cython.bint = False
-    at: cython.int
     for at in range(count):
         slot: cython.uint = REPLACEMENT if is_undecodable(text[at]) else slot_of(text[at])
         if is_composed:

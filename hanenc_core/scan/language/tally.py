@@ -8,7 +8,7 @@ import cython
 
 from hanenc_core.scan.hand_set import LEAST_TO_SAMPLE, LETTERS_PER_CJK, SAMPLING, SETTLED, VERSE
 from hanenc_core.scan.layout import CJK_LANES, FULL_WIDTH, HANGUL, LANES, LETTER, MARK, NEVER, SPACE, UTF8
-from hanenc_core.scan.model.scoring import add_cjk_costs, add_class_costs
+from hanenc_core.scan.model.scoring import add_cjk_costs, add_class_costs, expect_costs
 from hanenc_core.scan.model.tables import BARRED, Model, slot_of
 from hanenc_core.scan.native import native, native_class
 
@@ -65,6 +65,7 @@ class LanguageTally:
     def score_chains(self, text: cython.p_const_uint, count: cython.int, lanes: cython.p_sint) -> cython.void:
         before: cython.uint = ord("\n")
         at: cython.int
+        expect_costs(self.model, text, count)
         for at in range(CJK_LANES):
             lanes[at] = 0
         for at in range(count):

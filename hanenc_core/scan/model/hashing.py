@@ -3,7 +3,7 @@
 import cython
 
 from hanenc_core.scan.model.arena import Arena
-from hanenc_core.scan.native import native, native_class
+from hanenc_core.scan.native import native, native_class, prefetch
 
 
 def hashed_size(parts: list[bytes]) -> int:
@@ -49,8 +49,18 @@ class HashTable:
 
     @native
     @cython.inline
+    def first_place(self, key: cython.uint) -> cython.uint:
+        return cython.cast(cython.uint, key * 0x61C88647) >> self.shift
+
+    @native
+    @cython.inline
+    def expect(self, key: cython.uint) -> cython.void:
+        prefetch(self.slots + 2 * self.first_place(key))
+
+    @native
+    @cython.inline
     def find(self, key: cython.uint) -> cython.p_uint:
-        at: cython.uint = cython.cast(cython.uint, key * 0x61C88647) >> self.shift
+        at: cython.uint = self.first_place(key)
         while self.slots[2 * at] != key and self.slots[2 * at] != 0:
             at = (at + 1) & self.mask
         return self.slots + 2 * at

@@ -10,9 +10,21 @@ import cython
 
 from hanenc_core.scan.layout import ALPHABETIC_COLUMN, BAD, CJK_LANES, CLASSES, COLUMNS, LANES, LETTERS, MARK, NEVER
 from hanenc_core.scan.model.tables import Model, slot_of
-from hanenc_core.scan.native import native
+from hanenc_core.scan.native import native, prefetch
 
 SLICE: Final = 32  # characters whose costs add up within 16 bits
+
+
+@native
+@cython.inline
+def expect_costs(model: Model, text: cython.p_const_uint, count: cython.int) -> cython.void:
+    """CJK text has its costs all over several megabytes. Asked for together, they come many times sooner."""
+    at: cython.Py_ssize_t
+    for at in range(1, count):
+        if text[at - 1] >= 0x2000:
+            model.chains.expect(text[at - 1] << 16 | text[at] & 0xFFFF)
+            prefetch(model.within_class + (text[at] & 0xFFFF) * COLUMNS)
+            prefetch(model.unchained + (text[at] & 0xFFFF) * CJK_LANES)
 
 
 @native
@@ -63,6 +75,7 @@ def add_slice_costs(
         columns[lane] = 0
     for lane in range(LANES):
         letters[lane] = 0
+    expect_costs(model, text, count)
     before = slot_of(before)
     repeats: cython.int = 0
     for at in range(count):

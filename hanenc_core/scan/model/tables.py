@@ -23,6 +23,7 @@ from hanenc_core.scan.layout import (
     LEADS,
     LETTERS,
     NEVER,
+    ORNAMENT_LANE,
     PRIVATE,
     SLOTS,
     STAGE_COUNT,
@@ -82,7 +83,9 @@ class Model:
     odd_steps: cython.p_const_uchar
     garbage_transition: cython.p_const_uchar
     garbage_within: cython.p_const_uchar
+    as_ornament: cython.p_const_uchar  # that lane of `garbage_within`, where it takes less of the cache
     codes: HashTable
+    readers: cython.pointer[cython.ulonglong]  # for each slot, a bit for each encoding that has a code for it
     compositions: HashTable
     cases: cython.p_const_ushort  # for each byte of a code page, its other case, and above that which case it is in
     loses_bytes = cython.declare(cython.uchar[ENCODING_COUNT])  # the highest that it may lose as a reader, or 0
@@ -97,7 +100,7 @@ class Model:
         plain = [len(data) for name, data in tables.items() if name.split("/")[0] not in hashed]
         domains = [name for name in tables if name.startswith("domain/")]
         sizes["domains"] = hashed_size([bytes(8 * len(domains))])
-        self.arena = Arena([*sizes.values(), *plain, ENCODING_COUNT * (4 * LANES + 4 * 256)])
+        self.arena = Arena([*sizes.values(), *plain, ENCODING_COUNT * (4 * LANES + 4 * 256), SLOTS, 8 * SLOTS])
         (
             self.chains,
             self.references,
@@ -119,6 +122,20 @@ class Model:
         self.odd_steps = self.table(tables, "odd_steps", CLASSES * CLASSES)
         self.garbage_transition = self.table(tables, "garbage_transition", CLASSES * CLASSES * GARBAGE_LANES)
         self.garbage_within = self.table(tables, "garbage_within", SLOTS * GARBAGE_LANES)
+        self.derive_tables()
+
+    @cython.cfunc
+    def derive_tables(self) -> None:
+        as_ornament: cython.p_uchar = self.arena.take(SLOTS)
+        self.as_ornament = as_ornament
+        self.readers = cython.cast(cython.pointer[cython.ulonglong], self.arena.take(8 * SLOTS))
+        at: cython.Py_ssize_t
+        for at in range(SLOTS):
+            as_ornament[at] = self.garbage_within[at * GARBAGE_LANES + ORNAMENT_LANE]
+        for at in range(self.codes.mask + 1):
+            key: cython.uint = self.codes.slots[2 * at]
+            if self.codes.slots[2 * at + 1] and not key & 0xFF0000:
+                self.readers[key & 0xFFFF] |= cython.cast(cython.ulonglong, 1) << (key >> 24 & 63)
 
     @cython.cfunc
     def load_costs(self, tables: dict[str, bytes]) -> None:
