@@ -11,7 +11,7 @@ COMPILED := $(shell find hanenc_core -name '*.py' -o -name '*.pxd') $(wildcard s
 demo: install  ## Judge samples on an embedded broker; needs no Java
 	$(BIN)/hanenc demo
 
-test: install  ## Run the tests of the code; those on Apache Kafka need Java 17 and Maven
+test: install  ## Run the tests of the code; those on Apache Kafka need Java 25 and Maven
 	$(BIN)/pytest $(ARGS)
 
 test-checked: install  ## Run the library's tests on a build with bounds checks, made outside the checkout
@@ -37,7 +37,7 @@ soak: install  ## A million documents through fifty faults
 	$(BIN)/python -m tests.integration.chaos $(ARGS)
 
 lock: | $(BIN)/uv  ## Pin what pyproject.toml asks for; ARGS=--upgrade moves the pins
-	$(BIN)/uv pip compile pyproject.toml --extra dev --universal --python-version 3.11 --no-annotate --quiet \
+	$(BIN)/uv pip compile pyproject.toml --extra dev --universal --no-annotate --quiet \
 		--custom-compile-command 'make lock' --output-file $(LOCK) $(ARGS)
 
 install: .venv/.installed

@@ -3,9 +3,9 @@
 import base64
 import gzip
 import json
-import sys
 import time
 from collections.abc import Callable
+from compression import zstd
 from functools import partial
 
 import brotli
@@ -20,11 +20,6 @@ from consumer.stream.outbox import Mail, Outbox
 from consumer.stream.partition import Partition
 from consumer.stream.pipeline import Pipeline
 from consumer.stream.record import Record
-
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
 
 SIZES = (200, 100_000, 1_000_000)
 

@@ -39,7 +39,7 @@ class Rejection(Exception):
         self.reason = reason
         self.detail = detail
 
-    def bare(self) -> "Rejection":
+    def bare(self) -> Rejection:
         """Itself, fit to be kept. With its traceback it would hold the frames' buffers in a reference cycle."""
         self.__traceback__ = self.__context__ = None
         return self

@@ -3,7 +3,7 @@ name: hanenc
 
 services:
   kafka:
-    image: apache/kafka:4.1.1
+    image: apache/kafka:4.4.0
     ports: ["127.0.0.1:9092:9092"]
     environment:
       KAFKA_NODE_ID: 1
@@ -55,7 +55,7 @@ services:
 
   # It shares Alertmanager's loopback. `docker compose logs webhook` shows what a person would receive.
   webhook:
-    image: python:3.13-slim
+    image: python:3.14-slim
     command: [python, /webhook.py, "9095"]
     network_mode: service:alertmanager
     volumes:

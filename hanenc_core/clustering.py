@@ -9,13 +9,12 @@ on a group's size or a text's length. Every text then goes to the group that it 
 import random
 import re
 from collections.abc import Iterable, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-Array = NDArray[Any]
-T = TypeVar("T")
+type Array = NDArray[Any]
 
 SAMPLE = 3000
 """The most texts that groups are learned from."""
@@ -44,7 +43,7 @@ def chains_of(text: str) -> Array:
     return np.unique(np.concatenate([chains, points[points > 0x7F].astype(np.int64) << 21]))
 
 
-def sample_of(items: Iterable[T]) -> list[T]:
+def sample_of[T](items: Iterable[T]) -> list[T]:
     """At most `SAMPLE` of them, chosen evenly and always the same way."""
     sample: list[T] = []
     chance = random.Random(0)

@@ -1,13 +1,9 @@
 """Decodes a document's bytes to the text that users get."""
 
 import codecs
-from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING
+from collections.abc import Buffer, Iterable, Iterator
 
 from hanenc_core.registry import BY_NAME, NUMBERS, Scheme
-
-if TYPE_CHECKING:
-    from _typeshed import ReadableBuffer
 
 BYTE_ORDER_MARK = "\ufeff"
 _AT_START = 1
@@ -72,7 +68,7 @@ class _BrowserDecoder(codecs.IncrementalDecoder):
         """The mode is ISO-2022-JP's last escape sequence, as a number."""
         self._held, self._mode = state
 
-    def decode(self, input: "ReadableBuffer", final: bool = False) -> str:
+    def decode(self, input: Buffer, final: bool = False) -> str:
         data = self._held + input
         if self._mode == _AT_START:
             if len(data) < len(codecs.BOM_UTF8) and not final:

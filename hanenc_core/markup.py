@@ -102,7 +102,7 @@ def _shown(pieces: Iterable[str]) -> Iterator[str]:
         yield "".join(shown)
 
 
-def _tokens(pieces: Iterable[str]) -> Iterator[list["Token"]]:
+def _tokens(pieces: Iterable[str]) -> Iterator[list[Token]]:
     """The tokenizer holds a token until it ends, so one that outlasts a whole piece is ended and opened again."""
     from turbohtml import Tokenizer, TokenType
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Generator, Iterable, Iterator
 from heapq import merge
 from itertools import chain
-from typing import Generic, Protocol, TypeVar
+from typing import Protocol
 
 from hanenc_core.encodings import BYTE_ORDER_MARK, decode_pieces, is_sliceable
 from hanenc_core.mending import Mending
@@ -23,10 +23,7 @@ class Store(Protocol):
     def __iter__(self) -> Iterator[bytes]: ...
 
 
-S = TypeVar("S", bound=Store)
-
-
-class Transcript(Generic[S]):
+class Transcript[S: Store]:
     """A `Detector` that keeps the document and all its damage. With stores on disk, its memory is bounded."""
 
     __slots__ = ("_content_type", "_model", "_new_store", "_url", "data", "detector", "log")

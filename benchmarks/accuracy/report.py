@@ -102,5 +102,5 @@ def _table(rows: Rows, markdown: bool) -> None:
         lines = [f"| {' | '.join(row)} |" for row in (rows[0], ["---"] * len(rows[0]), *rows[1:])]
     else:
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-        lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+        lines = ["  ".join(map(str.ljust, row, widths, strict=False)).rstrip() for row in rows]
     print("", *lines, "", sep="\n")

@@ -16,7 +16,7 @@ from consumer.settings import Connection, Format, Size, setting
 if TYPE_CHECKING:
     from consumer.files.walk import File
 
-Fetched = tuple[str, bytes | str, str | None, str | None]
+type Fetched = tuple[str, bytes | str, str | None, str | None]
 """A document's name, content, Content-Type and URL."""
 
 
@@ -112,7 +112,7 @@ def _from_file(path: str, selection: Selection | None, max_bytes: int) -> Fetche
     raise UserError(f"{shown}: there is no such document")
 
 
-def _from_table(file: "File", number: int | None, selection: Selection) -> Fetched:
+def _from_table(file: File, number: int | None, selection: Selection) -> Fetched:
     from consumer.files.source import Source
     from consumer.files.tables.opening import open_table
     from consumer.files.walk import name_of

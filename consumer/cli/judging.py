@@ -32,7 +32,7 @@ from hanenc_core.scan._compiled import analyze_decoded
 DEFAULT_SOURCE = "files"
 _SAMPLE_PIECES = 4
 
-Form = Literal["json", "table", "coloured", "none"]
+type Form = Literal["json", "table", "coloured", "none"]
 
 judge_for = cache(Judge)
 

@@ -6,7 +6,7 @@ from consumer.files.output import counted, safe
 from consumer.verdicts import Final, Rejected
 from hanenc_core import KINDS
 
-Kind = tuple[str, str | None, str | None]
+type Kind = tuple[str, str | None, str | None]
 """Status, encoding and language."""
 
 _ROW = "{:<9} {:<14} {:<8} {}\n".format

@@ -70,7 +70,7 @@ def search(
     raise typer.Exit(0 if is_found else NOT_FOUND)
 
 
-def _in_context(hit: "Hit") -> tuple[str, str, str]:
+def _in_context(hit: Hit) -> tuple[str, str, str]:
     """The match between its neighbours, since a page is often one long line."""
     first, last = max(hit.start - _CONTEXT, 0), hit.end + _CONTEXT
     before, after = hit.text[first : hit.start], hit.text[hit.end : last]

@@ -75,7 +75,7 @@ def verdicts(
         save(report, page_of(about + (f" ({', '.join(sorted(statuses))} only)" if statuses else ""), tally, examples))
 
 
-async def _list(listing: "Listing", as_json: bool, is_quiet: bool) -> "Tally":
+async def _list(listing: Listing, as_json: bool, is_quiet: bool) -> Tally:
     from consumer.cli.listing import HEADING, row_of
     from consumer.files.output import counted, note, standard_output, terminal_safe
     from consumer.report.tally import Sample, Tally
@@ -100,7 +100,7 @@ async def _list(listing: "Listing", as_json: bool, is_quiet: bool) -> "Tally":
     return tally
 
 
-async def _example(verdict: "Final", cluster: "Cluster", format: Format, reading: Reading) -> "Example":
+async def _example(verdict: Final, cluster: Cluster, format: Format, reading: Reading) -> Example:
     """Its document comes from the input topic, if that still has it."""
     from consumer.cli.judging import judge_for
     from consumer.files.reading import content_of

@@ -7,7 +7,7 @@ from typing import IO
 
 from hanenc_core.crawl.headers import CONTENT_ENCODING, CONTENT_TYPE, Header
 
-Input = tuple[str, IO[bytes], list[Header]]
+type Input = tuple[str, IO[bytes], list[Header]]
 """A document's name, bytes and headers."""
 
 _SIMPLIFIED = "今天上午，市图书馆的新馆正式开放。读者可以用手机预约座位，也可以在一楼的自助机上借书和还书。"

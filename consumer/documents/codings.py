@@ -1,18 +1,13 @@
 """gzip, deflate, Brotli and Zstandard behind one streaming interface, whose output comes in bounded pieces."""
 
-import sys
 import zlib
 from collections.abc import Iterator
+from compression import zstd
 from typing import Protocol
 
 import brotli
 
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
-
-__all__ = ["ERRORS", "PIECE", "Brotli", "Stream", "Zlib", "Zstd", "by_magic", "zstd"]
+__all__ = ["ERRORS", "PIECE", "Brotli", "Stream", "Zlib", "Zstd", "by_magic"]
 
 PIECE = 256 << 10
 """About the most bytes that are worked on between two chances to do something else."""

@@ -51,7 +51,7 @@ class Judge:
         reading = yield from self.read(origin, document)
         return (yield from reading.close(origin))
 
-    def read(self, origin: Origin, document: Document) -> Steps["Reading"]:
+    def read(self, origin: Origin, document: Document) -> Steps[Reading]:
         """Feed a whole document to a new `Reading`."""
         body, reading, wrapper = document.body, self.begin(origin, document), document.wrapper_memory
         for data in (body,) if isinstance(body, bytes) else body:
@@ -67,7 +67,7 @@ class Judge:
                 yield memory + wrapper()  # getting a piece is work, even if the piece is not read
         return reading
 
-    def begin(self, origin: Origin, document: Document) -> "Reading":
+    def begin(self, origin: Origin, document: Document) -> Reading:
         return Reading(self, document, origin.url)
 
     def verdict(self, origin: Origin, document: Document) -> Final:

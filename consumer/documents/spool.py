@@ -31,7 +31,7 @@ class Spool:
     def used_bytes(self) -> int:
         return (self._blocks - len(self._free)) * _BLOCK
 
-    def new_reel(self) -> "Reel":
+    def new_reel(self) -> Reel:
         return Reel(self)
 
     def take(self) -> int:
@@ -45,7 +45,7 @@ class Spool:
         self._blocks += 1
         return self._blocks - 1
 
-    def give_back(self, blocks: "array[int]") -> None:
+    def give_back(self, blocks: array[int]) -> None:
         self._free += blocks
         if len(self._free) == self._blocks and not self._file.closed:  # the collector may end the file before a reel
             self._blocks, self._free = 0, array("I")

@@ -1,18 +1,15 @@
 """Work that pauses often, so that its caller can do something else in between."""
 
 from collections.abc import Generator
-from typing import TypeVar
 
-T = TypeVar("T")
-
-Steps = Generator[int, None, T]
+type Steps[T] = Generator[int, None, T]
 """At each pause it gives the bytes of memory that it holds, or that its next step needs."""
 
 STEP = 16 << 10
 """The most bytes that the detector gets at once. The slowest input known takes 0.14 s for so many."""
 
 
-def finished(steps: Steps[T]) -> T:
+def finished[T](steps: Steps[T]) -> T:
     """The result, for callers with nothing to do between the steps."""
     try:
         while True:

@@ -108,7 +108,7 @@ def read_warc(value: bytes, max_bytes: int) -> Document:
     stream = io.BufferedReader(unzipped)
     try:
         record, start = read_record(stream, None, "warc")
-    except (ArchiveLoadFailed, EOFError):
+    except ArchiveLoadFailed, EOFError:
         raise Rejection(Reason.BAD_WARC, "the value does not start with a WARC record") from None
     if not record.rec_type:
         raise Rejection(Reason.BAD_WARC, "the value does not start with a WARC record that has a WARC-Type")

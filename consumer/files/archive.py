@@ -40,7 +40,7 @@ def documents_in_archive(file: io.BufferedIOBase, format: str) -> Iterator[Docum
         stream.room = _MAX_HEADER_BYTES
         try:
             record, start = read_record(stream, line, format)
-        except (ArchiveLoadFailed, ValueError):
+        except ArchiveLoadFailed, ValueError:
             raise OSError("the archive is damaged: no record starts where the last one ends") from None
         except Rejection as why:
             raise OSError(why.detail) from None

@@ -6,9 +6,10 @@ import io
 import lzma
 import re
 import zlib
+from compression import zstd
 from typing import IO, Any
 
-from consumer.documents.codings import PIECE, zstd
+from consumer.documents.codings import PIECE
 
 ERRORS = (zlib.error, gzip.BadGzipFile, lzma.LZMAError, zstd.ZstdError)
 SUFFIXES = {".gz": "gzip", ".zst": "zstd", ".xz": "xz", ".bz2": "bzip2"}

@@ -12,18 +12,17 @@ from contextlib import suppress
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
-from typing import IO, Any, TypeVar
+from typing import IO, Any
 
 from consumer.documents.decompress import PIECE
 from consumer.files.reading import Found, result_of, results_of
 from consumer.files.walk import File, Problem
 from consumer.files.workers import in_order, scratch_folder, workers
 
-T = TypeVar("T")
-Batch = list[File | Problem]
-Results = Iterator[tuple[T | Problem, int]]
+type Batch = list[File | Problem]
+type Results[T] = Iterator[tuple[T | Problem, int]]
 """Each result, with how many more of the input's bytes are done."""
-Task = Callable[[File, int], Results[T]]
+type Task[T] = Callable[[File, int], Results[T]]
 """The work on one file, given how many processes it may use."""
 
 _FILE_COST = 16 << 10  # the work on any file, in bytes' worth of reading
@@ -31,14 +30,14 @@ _RESULTS_PER_PICKLE = 32
 _LARGEST_HAND = 2 << 20
 
 
-def map_documents(
+def map_documents[T](
     work: Callable[[Found], T], files: Iterable[File | Problem], content_type: str | None, jobs: int, batch_bytes: int
 ) -> Results[T]:
     """`work` and its results must pickle; `batch_bytes` should take it 20 ms or so."""
     return map_files(partial(_documents, work, content_type, batch_bytes), files, jobs, batch_bytes)
 
 
-def map_files(task: Task[T], files: Iterable[File | Problem], jobs: int, batch_bytes: int) -> Results[T]:
+def map_files[T](task: Task[T], files: Iterable[File | Problem], jobs: int, batch_bytes: int) -> Results[T]:
     batches = _batches(files, batch_bytes)
     first = list(islice(batches, max(4, jobs)))
     if jobs == 1 or (len(first) < 4 and sum(_size(batch) > 2 * batch_bytes for batch in first) < 2):
@@ -82,7 +81,7 @@ def _batches(files: Iterable[File | Problem], batch_bytes: int) -> Iterator[Batc
         yield batch
 
 
-def _results(task: Task[T], files: Iterable[File | Problem], jobs: int) -> Results[T]:
+def _results[T](task: Task[T], files: Iterable[File | Problem], jobs: int) -> Results[T]:
     for file in files:
         if isinstance(file, Problem):
             yield file, 0
@@ -90,7 +89,7 @@ def _results(task: Task[T], files: Iterable[File | Problem], jobs: int) -> Resul
             yield from task(file, jobs)
 
 
-def _work(task: Task[T], batch: Batch, jobs: int, path: Path) -> Path:
+def _work[T](task: Task[T], batch: Batch, jobs: int, path: Path) -> Path:
     results = _results(task, batch, jobs)
     with path.open("wb") as file:
         while some := list(islice(results, _RESULTS_PER_PICKLE)):
@@ -105,7 +104,7 @@ def _collect(wait: Callable[[], Path]) -> Results[Any]:
         yield from chain.from_iterable(spooled(file))
 
 
-def _documents(
+def _documents[T](
     work: Callable[[Found], T], content_type: str | None, batch_bytes: int, file: File, jobs: int
 ) -> Results[T]:
     """Dealing one archive out makes `detect` and `index` 1.3 times as fast on two cores."""
@@ -119,7 +118,7 @@ def _documents(
     return chain.from_iterable(done for _, done in in_order(partial(_finish, work), hands, jobs))
 
 
-def _hands(results: Results[Found | T], hand_bytes: int) -> Iterator[list[tuple[Found | T | Problem, int]]]:
+def _hands[T](results: Results[Found | T], hand_bytes: int) -> Iterator[list[tuple[Found | T | Problem, int]]]:
     hand, size = [], 0
     for item, done in results:
         hand.append((item, done))
@@ -132,5 +131,7 @@ def _hands(results: Results[Found | T], hand_bytes: int) -> Iterator[list[tuple[
         yield hand
 
 
-def _finish(work: Callable[[Found], T], hand: list[tuple[Found | T | Problem, int]]) -> list[tuple[T | Problem, int]]:
+def _finish[T](
+    work: Callable[[Found], T], hand: list[tuple[Found | T | Problem, int]]
+) -> list[tuple[T | Problem, int]]:
     return [(result_of(work, item) if isinstance(item, Found) else item, done) for item, done in hand]

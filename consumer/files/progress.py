@@ -3,7 +3,7 @@
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
-from typing import TYPE_CHECKING, BinaryIO, Self, TypeVar
+from typing import TYPE_CHECKING, BinaryIO, Self
 
 from consumer.files.output import note
 from consumer.files.walk import File, Problem, name_of, walk
@@ -11,7 +11,6 @@ from consumer.files.walk import File, Problem, name_of, walk
 if TYPE_CHECKING:
     from rich.progress import Progress as Bar
 
-T = TypeVar("T")
 
 _DELAY = 0.3  # seconds; a short run shows no bar
 _REFRESH = 0.1
@@ -37,7 +36,7 @@ class Progress:
         if self._bar:
             self._bar.stop()
 
-    def follow(self, results: Iterable[tuple[T | Problem, int]]) -> Iterator[T]:
+    def follow[T](self, results: Iterable[tuple[T | Problem, int]]) -> Iterator[T]:
         """The good results. Problems are reported and counted."""
         for result, size in results:
             self.advance(size)
@@ -67,7 +66,7 @@ class Progress:
             self._bar.update(self._bar.task_ids[0], completed=self._done, refresh=True)
             self._due = time.monotonic() + _REFRESH
 
-    def _start(self) -> "Bar":
+    def _start(self) -> Bar:
         from rich import progress
         from rich.console import Console
 

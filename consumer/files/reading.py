@@ -3,7 +3,6 @@
 import io
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import TypeVar
 
 from msgspec import Struct
 
@@ -12,8 +11,6 @@ from consumer.documents.document import Document
 from consumer.errors import Rejection
 from consumer.files.source import FAULTS, Source, cause_of
 from consumer.files.walk import File, Problem, name_of
-
-T = TypeVar("T")
 
 _WARC_STARTS = tuple(b"WARC/%s%s" % (v, end) for v in (b"1.0", b"1.1", b"0.17", b"0.18") for end in (b"\r\n", b"\n"))
 _ARC_START = b"filedesc://"
@@ -77,14 +74,16 @@ def _decompressed(source: Source) -> Iterator[bytes]:
     yield from iter(partial(source.plain().read, PIECE), b"")
 
 
-def result_of(work: Callable[[Found], T], found: Found) -> T | Problem:
+def result_of[T](work: Callable[[Found], T], found: Found) -> T | Problem:
     try:
         return work(found)
     except Rejection as why:
         return Problem(found.file.path, why.detail, found.number)
 
 
-def results_of(work: Callable[[Found], T], file: File, content_type: str | None) -> Iterator[tuple[T | Problem, int]]:
+def results_of[T](
+    work: Callable[[Found], T], file: File, content_type: str | None
+) -> Iterator[tuple[T | Problem, int]]:
     """What `work` makes of each document or why it could not, with how many more of the file's bytes are done."""
     done = 0
     try:

@@ -7,24 +7,22 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from consumer.errors import UserError
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor, Future
 
-Item = TypeVar("Item")
-T = TypeVar("T")
 
 _DONE_ALONE = 2  # items; so little work does not repay starting processes
 
 
 def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return os.process_cpu_count() or 1
 
 
-def in_order(
+def in_order[T, Item](
     work: Callable[[Any], T], items: Iterable[Item], jobs: int, part: Callable[[Item], Any] = lambda item: item
 ) -> Iterator[tuple[Item, T]]:
     """Each item with what `work` makes of its `part`, which is all that goes to a worker. Few are held at a time.
@@ -49,7 +47,7 @@ def in_order(
         raise fault[0]
 
 
-def _until_fault(items: Iterable[Item], fault: list[Exception]) -> Iterator[Item]:
+def _until_fault[Item](items: Iterable[Item], fault: list[Exception]) -> Iterator[Item]:
     try:
         yield from items
     except Exception as error:
@@ -68,11 +66,9 @@ def scratch_folder() -> Iterator[Path]:
 
 
 @contextmanager
-def workers(jobs: int) -> Iterator["Executor"]:
+def workers(jobs: int) -> Iterator[Executor]:
     from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
-    from multiprocessing import active_children
 
-    sys.stdout.flush()  # or each forked worker would write it again
     with ExitStack() as stack:
         stack.callback(signal.signal, signal.SIGTERM, signal.signal(signal.SIGTERM, lambda *_: sys.exit(143)))
         pool = stack.enter_context(ProcessPoolExecutor(jobs, initializer=_follow_parent))
@@ -81,8 +77,7 @@ def workers(jobs: int) -> Iterator["Executor"]:
         except BrokenProcessPool:
             raise UserError("a worker process was killed, perhaps for lack of memory; try --jobs 1") from None
         except BaseException:
-            for worker in active_children():
-                worker.terminate()
+            pool.terminate_workers()
             raise
 
 

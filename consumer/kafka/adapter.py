@@ -8,7 +8,7 @@ aiokafka's connections, wire types, record parser and group protocol, and fetche
 import inspect
 import re
 from collections.abc import Collection, Mapping
-from typing import Any, TypeVar
+from typing import Any
 
 import aiokafka
 from aiokafka import AIOKafkaClient, AIOKafkaProducer, ConsumerRebalanceListener, TopicPartition, errors
@@ -70,8 +70,7 @@ _HOOKS: dict[type, str] = {
 }
 _COORDINATOR_MOVED = (errors.NotCoordinatorForGroupError, errors.GroupCoordinatorNotAvailableError)
 
-T = TypeVar("T")
-Commit = tuple[int, str]
+type Commit = tuple[int, str]
 """An offset and its metadata."""
 
 
@@ -84,7 +83,7 @@ def check_hooks() -> None:
                 raise _unsupported(f"{owner.__name__}.{name}")
 
 
-def by_topic(entries: Mapping[TopicPartition, T]) -> list[tuple[str, list[T]]]:
+def by_topic[T](entries: Mapping[TopicPartition, T]) -> list[tuple[str, list[T]]]:
     """As requests list partitions."""
     topics: dict[str, list[T]] = {}
     for tp, entry in entries.items():

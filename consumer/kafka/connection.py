@@ -23,7 +23,7 @@ from consumer.settings import Connection
 FAILURES = (errors.KafkaError, OSError, TimeoutError)
 """What a call to a broker may raise."""
 
-Address = tuple[str, int]
+type Address = tuple[str, int]
 
 
 class Cluster:
@@ -67,8 +67,8 @@ class Cluster:
         """Raise `UserError` with the cause unless a broker answers. aiokafka's own start hides the cause."""
         tries = [asyncio.create_task(self._fault(host, port)) for host, port in self.addresses]
         try:
-            for attempt in asyncio.as_completed(tries):
-                if await attempt is None:
+            async for attempt in asyncio.as_completed(tries):
+                if attempt.result() is None:
                     return
             raise UserError("; ".join(str(attempt.result()) for attempt in tries))
         finally:
@@ -82,7 +82,7 @@ class Cluster:
                 return set(await producer.partitions_for(topic))
         except errors.TopicAuthorizationFailedError:
             raise UserError(f"not authorised to use topic {topic}") from None
-        except (TimeoutError, errors.UnknownTopicOrPartitionError):
+        except TimeoutError, errors.UnknownTopicOrPartitionError:
             if not client_of(producer).cluster.topics() and not await self._reaches_cluster(producer):
                 raise UserError(self._unreachable_nodes(producer)) from None
             raise UserError(f"topic {topic} does not exist: create it, or check its name") from None

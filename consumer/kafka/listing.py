@@ -97,7 +97,7 @@ class Listing:
         async for record in records:
             try:
                 verdict = decode(record.value or b"")
-            except (msgspec.DecodeError, UnicodeDecodeError):
+            except msgspec.DecodeError, UnicodeDecodeError:
                 self.unreadable += record.value is not None
                 continue
             if verdict and self._query.matches(verdict, record.timestamp or 0):

@@ -3,17 +3,15 @@
 import asyncio
 from collections.abc import AsyncIterator, Coroutine
 from contextlib import asynccontextmanager, suppress
-from typing import Any, TypeVar
+from typing import Any
 
 try:
     from uvloop import new_event_loop
 except ImportError:  # it has no build for Windows
     from asyncio import new_event_loop  # type: ignore[assignment]
 
-T = TypeVar("T")
 
-
-def run(main: Coroutine[Any, Any, T]) -> T:
+def run[T](main: Coroutine[Any, Any, T]) -> T:
     """Unlike `asyncio.run`, it does not wait for leftover tasks: aiokafka's may ignore cancellation in an outage."""
     loop = new_event_loop()
     asyncio.set_event_loop(loop)

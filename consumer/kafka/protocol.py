@@ -24,7 +24,7 @@ _NEWER_ERRORS = {
     103: "InconsistentTopicId",
 }
 
-Versions = Mapping[int, tuple[int, int]]
+type Versions = Mapping[int, tuple[int, int]]
 """The lowest and highest version that a broker takes, by API."""
 
 

@@ -151,7 +151,7 @@ class _Reader:
                 raise Rejection(Reason.BATCH_TOO_LARGE, detail)
             self._budget.check_memory(self._memory + size)
 
-    def _headers(self, headers: list[Header]) -> Generator[Run, None, None]:
+    def _headers(self, headers: list[Header]) -> Generator[Run]:
         room = _WHOLE_HEADER_BYTES
         for number in range(self._number()):
             if number == _MAX_HEADERS or room < -_WHOLE_HEADER_BYTES:

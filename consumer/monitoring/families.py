@@ -5,7 +5,7 @@ from typing import Any
 
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 
-Values = float | Mapping[Any, float]
+type Values = float | Mapping[Any, float]
 """One number, or a number for each label value or tuple of label values."""
 
 

@@ -45,7 +45,7 @@ class Habits:
         """`seen` has each feed's counts of `OUTCOMES` since the last review."""
         for source, counts in seen.items():
             cells = self._cells(source, claim=True)
-            block = [*map(int.__add__, counts, self._blocks[cells])]
+            block = [*map(int.__add__, counts, self._blocks[cells], strict=True)]
             is_full = sum(block[:_KINDS]) >= _BLOCK
             self._blocks[cells] = bytes(_WIDTH if is_full else block)
             if is_full:

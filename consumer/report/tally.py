@@ -89,7 +89,7 @@ class Tally:
             feed.lost += verdict.lost_ratio or 0
             self._offer(kind, _worth(sample), sample)
 
-    def merge(self, other: "Tally") -> None:
+    def merge(self, other: Tally) -> None:
         """Takes in a tally of later documents."""
         for name in ("classes", "kinds", "encodings", "languages", "faults"):
             getattr(self, name).update(getattr(other, name))

@@ -3,7 +3,6 @@
 import logging
 import traceback
 from time import monotonic, thread_time
-from typing import TypeVar
 
 from consumer.documents.steps import Steps
 from consumer.errors import Reason, Rejection, UserError
@@ -16,7 +15,6 @@ from consumer.verdicts import Final
 
 log = logging.getLogger(__name__)
 
-T = TypeVar("T")
 
 # Always free for one record, whatever unfinished documents hold. HTTP allows zstd a window of 8 MiB (RFC 9659).
 _RESERVE = 10 * MIB
@@ -46,7 +44,7 @@ class Budget:
     def _room(self) -> int:
         return self._memory - self._waiting.memory
 
-    def limited(self, steps: Steps[T], partition: Partition, first_offset: int) -> Steps[T]:
+    def limited[T](self, steps: Steps[T], partition: Partition, first_offset: int) -> Steps[T]:
         """The same steps, charged to the document that starts at that offset. Raises `Rejection` at a limit."""
         limit, spent = self.limits.max_cpu_seconds, partition.spent.get(first_offset, 0.0)
         granted = 0

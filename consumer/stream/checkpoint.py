@@ -42,7 +42,7 @@ class Checkpoint(Struct, frozen=True, array_like=True):
         text = _PREFIX + base64.b64encode(packed).decode()
         return text if len(text) <= room else self._shortened().metadata(room)
 
-    def _shortened(self) -> "Checkpoint":
+    def _shortened(self) -> Checkpoint:
         if not (self.unfinished or self.closed):
             return Checkpoint(self.offset)
         if len(self.closed) > 16 or not self.unfinished:
@@ -51,13 +51,13 @@ class Checkpoint(Struct, frozen=True, array_like=True):
         return structs.replace(self, unfinished=self.unfinished[:kept], listed_to=self.unfinished[kept])
 
     @classmethod
-    def restore(cls, offset: int, metadata: str | None) -> "Checkpoint":
+    def restore(cls, offset: int, metadata: str | None) -> Checkpoint:
         """From a commit. Metadata that another program wrote, or that belongs to another offset, is ignored."""
         if not metadata or not metadata.startswith(_PREFIX):
             return cls(offset)
         try:
             stored = msgspec.msgpack.decode(zlib.decompress(base64.b64decode(metadata.removeprefix(_PREFIX))), type=cls)
-        except (ValueError, zlib.error, msgspec.DecodeError):
+        except ValueError, zlib.error, msgspec.DecodeError:
             return cls(offset)
         if stored.offset != offset:
             return cls(offset)

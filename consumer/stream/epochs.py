@@ -5,7 +5,7 @@ batch has the epoch of the leader that wrote it, and only that shows the change.
 method (KIP-101 and KIP-279).
 """
 
-Epochs = tuple[tuple[int, int], ...]
+type Epochs = tuple[tuple[int, int], ...]
 """The latest leader epochs, oldest first, each with the offset from which we read it."""
 
 UNKNOWN = -1

@@ -22,7 +22,7 @@ class Message(Struct, gc=False):
         """Not by `id`: a compacted topic keeps one message for each key."""
         self.key = str(self.verdict.uid).encode()
 
-    def lighter(self) -> "Sequence[Message]":
+    def lighter(self) -> Sequence[Message]:
         """What to publish in its place if it is too large even alone; nothing if nothing is left to give up."""
         if not self.key or len(self.key) <= _LONG_KEY_BYTES:
             return ()

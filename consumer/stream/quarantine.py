@@ -13,7 +13,7 @@ _MAX_COPY_BYTES = 8 << 20
 class Copy(Message, gc=False):
     """Its last header is the verdict."""
 
-    def point(self) -> "Copy":
+    def point(self) -> Copy:
         """Name the document's first record in place of holding it."""
         self.value, self.headers = b"", [(POINTER, self.verdict.id.encode()), self.headers[-1]]
         return self

@@ -75,14 +75,14 @@ class TextRecord(Message, gc=False):
 
     writer: TextWriter
     number: int | None = None
-    following: "TextRecord | None" = None
+    following: TextRecord | None = None
     about: Sequence[Header] = ()
     """A chunk's headers without those of the chunk format."""
 
     def room(self) -> int:
         return max(self.writer.record_bytes - len(self.key or b"") - memory_of(self.headers), _LEAST_VALUE_BYTES)
 
-    def followed_by(self, value: bytes) -> "TextRecord":
+    def followed_by(self, value: bytes) -> TextRecord:
         """Insert a chunk after this one."""
         self.about = self.about or self.headers
         self.following = TextRecord(
@@ -120,7 +120,7 @@ class TextRecord(Message, gc=False):
                 chunk._place(chunk.number)
         return (self,)
 
-    def _chain(self) -> Iterator["TextRecord"]:
+    def _chain(self) -> Iterator[TextRecord]:
         chunk: TextRecord | None = self
         while chunk:
             yield chunk

@@ -10,7 +10,7 @@ from consumer.settings import Chunking
 from consumer.stream.heap import make_room_for
 from consumer.stream.partition import MAX_TICK, Partition
 
-Name = tuple[Partition, bytes]
+type Name = tuple[Partition, bytes]
 
 
 @dataclass(slots=True)

@@ -57,7 +57,7 @@ class Adaptation:
         self._statistics = self._base.unpack(self._base.statistics)
         try:
             self._languages = unpack(self._statistics)
-        except (KeyError, ValueError):
+        except KeyError, ValueError:
             raise ModelError(f"{base} is damaged: its statistics can't be read") from None
         self._lanes = {language: _Lane() for language in LANGUAGES}
         self._digest = hashlib.sha256()

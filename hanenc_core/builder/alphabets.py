@@ -12,7 +12,7 @@ from hanenc_core.builder.costs import Array, normalised, to_costs
 from hanenc_core.builder.search import Parameters, fitted
 from hanenc_core.scan.layout import BEFORE_ANY, BOUNDARY, COLUMNS, LANES, LETTERS, OTHER_LETTER, SLOTS, UNKNOWN
 
-Words = Mapping[str, float]
+type Words = Mapping[str, float]
 
 # İ goes with the other letter that only Turkish has. Romanian has commas or cedillas, as the encoding allows.
 _ALIKE = str.maketrans("İșțȘȚ", "ışţşţ")

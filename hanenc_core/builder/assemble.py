@@ -35,7 +35,7 @@ def with_signs(tables: dict[str, bytes], statistics: dict[str, bytes]) -> dict[s
     shares = {name: byte_shares(name, chars, tables) for name in MULTI_BYTE}
     rarity = np.frombuffer(tables["rarity"], np.uint8)
     in_garbage = np.frombuffer(tables["garbage_within"], np.uint8).reshape(SLOTS, -1)
-    tables = tables | {"oddity": oddity_table(rarity, shares, in_garbage).tobytes()}
+    tables = tables | {"oddity": oddity_table(tables, rarity, shares, in_garbage).tobytes()}
     letters = list(map(chr, np.flatnonzero((script_table() == LETTER) & (rarity < 64))))
     pairs = [chr(key >> 16) + chr(key & 0xFFFF) for key in languages[0].keys.tolist()]
     pairs += [first + second for first in letters for second in letters]

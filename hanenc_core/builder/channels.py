@@ -28,7 +28,7 @@ LATIN_CAPITALS = "".join(
 )
 _BOXES, _SIGNS = _read_as("cp437", "[─-■]"), _read_as("cp1252", r"\W") + _read_as("mac_roman", r"\W")
 
-Alteration = Callable[[str], str]
+type Alteration = Callable[[str], str]
 
 nfkc = partial(unicodedata.normalize, "NFKC")
 _ALTERATIONS: tuple[Alteration, ...] = (

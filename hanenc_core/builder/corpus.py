@@ -12,7 +12,7 @@ from hanenc_core.builder import assumptions
 from hanenc_core.builder.inputs import Inputs
 from hanenc_core.builder.spellings import SPELLINGS, with_plain_jamo
 
-Words = Mapping[str, float]
+type Words = Mapping[str, float]
 
 _HELD_OUT_PACKAGE = "ckan"
 _WITHOUT_TONOS = str.maketrans("άέήίόύώ", "αεηιουω")  # as Greek is written in capitals

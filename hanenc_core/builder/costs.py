@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from hanenc_core.scan.layout import IMPOSSIBLE, NAT
 
-Array = NDArray[Any]
+type Array = NDArray[Any]
 
 
 def to_costs(probabilities: Array) -> Array:
@@ -16,7 +16,7 @@ def to_costs(probabilities: Array) -> Array:
 
 
 def to_probabilities(costs: Array) -> Array:
-    return np.where(costs == IMPOSSIBLE, 0, np.exp(costs / -NAT))
+    return np.asarray(np.where(costs == IMPOSSIBLE, 0, np.exp(costs / -NAT)))
 
 
 def normalised(weights: Array) -> Array:
@@ -25,4 +25,4 @@ def normalised(weights: Array) -> Array:
 
 
 def hash_table(keys: Array, values: Array) -> bytes:
-    return np.stack([keys, values], axis=1).astype("<u4")[np.argsort(keys, kind="stable")].tobytes()
+    return np.asarray(np.stack([keys, values], axis=1)[np.argsort(keys, kind="stable")], "<u4").tobytes()

@@ -26,7 +26,7 @@ from hanenc_core.builder.styles import ornament
 from hanenc_core.registry import BY_NAME, Language
 from hanenc_core.scan.layout import CLASSES, GARBAGE_LANES, HAN, ORNAMENT_LANE, SLOTS
 
-Fault = Callable[[str, str], str]
+type Fault = Callable[[str, str], str]
 """Takes a line and its language."""
 
 # Readers, each with languages whose garbage there gets a lane of its own.

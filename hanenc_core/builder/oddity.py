@@ -17,11 +17,15 @@ from hanenc_core.scan.hand_set import LEAST_FILLER, SUSPICIOUS
 from hanenc_core.scan.layout import NAT, NOT_JAPANESE, SLOTS
 
 
-def oddity_table(rarity: Array, shares: Mapping[str, ByteShares], in_lanes: Array) -> Array:
+def oddity_table(
+    tables: Mapping[str, bytes], rarity: Array, shares: Mapping[str, ByteShares], in_lanes: Array
+) -> Array:
     """`in_lanes` is each character's cost within its class, in each lane of garbage."""
-    slots, scripts = np.arange(SLOTS), script_table()
+    # The model's own classes, since this Python may know more of Unicode than the one that built it.
+    scripts, classes = (np.frombuffer(tables[name], np.uint8) for name in ("script", "char_class"))
+    slots = np.arange(SLOTS)
     in_garbling = np.minimum(to_costs(_garbled_shares(shares) * ODDITY_CAUTION), ODD_HAN * NAT)
-    is_made = (scripts == layout.HAN) | (class_table() == class_table()[ord("ア")])
+    is_made = (scripts == layout.HAN) | (classes == classes[ord("ア")])
     in_garbling = np.minimum(in_garbling, np.where(is_made, in_lanes.min(axis=1) + 2.0 * NAT, in_garbling))
     oddity = rarity - np.where(scripts >= layout.MARK, in_garbling, ODD_OTHER * NAT)
     oddity[scripts == layout.LETTER] = 0  # the scan looks at their pairs

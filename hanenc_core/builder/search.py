@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 
-Parameters = Mapping[str, float]
+type Parameters = Mapping[str, float]
 
 
 def fitted(

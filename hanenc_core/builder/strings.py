@@ -15,7 +15,7 @@ from hanenc_core.scan.layout import IMPOSSIBLE, NAT, STRING_SIZE
 _ALIGNMENTS = {Scheme.UTF8: 3, Scheme.DOUBLE_BYTE: 2, Scheme.UTF16: 2, Scheme.SINGLE_BYTE: 1}
 _PRIORS = {row.name: row.prior for row in ENCODINGS if row.scheme in _ALIGNMENTS and row.prior is not None}
 
-Shares = Mapping[str, ByteShares]
+type Shares = Mapping[str, ByteShares]
 
 
 def string_tables(model: Model, pairs: list[str], shares: Shares) -> dict[str, bytes]:

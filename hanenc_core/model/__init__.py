@@ -1,7 +1,5 @@
 """Loads model files. `hanenc_core.builder` makes them."""
 
-from __future__ import annotations
-
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING

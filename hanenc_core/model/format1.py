@@ -6,7 +6,7 @@ Those are laid over the stock model, which supplies all else.
 import struct
 from collections.abc import Callable
 
-Section = dict[str, bytes]
+type Section = dict[str, bytes]
 
 _LEARNED = ((0x3041, 0x30FB), (0x30FC, 0x3100), (0x3400, 0x4DC0), (0x4E00, 0xA000), (0xAC00, 0xD7A4), (0xF900, 0xFB00))
 _LANES = 4

@@ -1,16 +1,12 @@
 """What setup.py spells out in Cython's own terms. Type checkers see them do nothing."""
 
-from typing import TypeVar
 
-Decorated = TypeVar("Decorated")
-
-
-def native(function: Decorated) -> Decorated:
+def native[Decorated](function: Decorated) -> Decorated:
     """A C function that runs without the GIL and never raises."""
     return function
 
 
-def native_class(cls: Decorated) -> Decorated:
+def native_class[Decorated](cls: Decorated) -> Decorated:
     """A final extension type, whose annotated attributes are C fields that start as zero."""
     return cls
 

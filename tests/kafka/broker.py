@@ -28,12 +28,12 @@ QUICK_START = ("-Xmx512m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1")
 def jars():
     """The folder with Kafka's jars, fetched from Maven Central on first use."""
     if missing := [tool for tool in ("java", "mvn") if not shutil.which(tool)]:
-        raise RuntimeError(f"Apache Kafka needs Java 17 and Maven, but {' and '.join(missing)} can't be found")
+        raise RuntimeError(f"Apache Kafka needs Java 25 and Maven, but {' and '.join(missing)} can't be found")
     folder = CACHE / f"kafka-{hashlib.sha256(POM.read_bytes()).hexdigest()[:8]}"
     if not folder.exists():
         CACHE.mkdir(exist_ok=True)
         partial = Path(tempfile.mkdtemp(dir=CACHE))
-        goal = "org.apache.maven.plugins:maven-dependency-plugin:3.6.1:copy-dependencies"
+        goal = "org.apache.maven.plugins:maven-dependency-plugin:3.11.0:copy-dependencies"
         subprocess.run(["mvn", "-q", "-B", "-f", POM, goal, f"-DoutputDirectory={partial}"], check=True)
         partial.rename(folder)
     return folder

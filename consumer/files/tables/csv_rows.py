@@ -14,7 +14,7 @@ from consumer.files.tables.lines import Lines
 from consumer.files.tables.table import CSV, Batch, Cell, Edits, Rows, Selection, Unreadable, no_such_field
 
 # A row's cells, the first of its lines and the one after them, and whether quotes are syntax in it.
-Record = tuple[list[str], int, int, bool]
+type Record = tuple[list[str], int, int, bool]
 
 
 class Csv:

@@ -17,7 +17,7 @@ _MOST_ROWS = 1024  # in a batch; the stored size understates a column of repeats
 _ROW_GROUP_BYTES = 32 << 20
 _CODECS = {"UNCOMPRESSED": "NONE", "LZ4_RAW": "LZ4", "LZO": "ZSTD"}  # as the writer names them; it has no LZO
 
-Path = tuple[str, ...]
+type Path = tuple[str, ...]
 
 
 class Parquet:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from operator import attrgetter
-from typing import TypeVar
 
 from consumer.files.parallel import Results
 from consumer.files.source import FAULTS, Source, cause_of
@@ -11,10 +10,8 @@ from consumer.files.tables.table import Batch, Rows, Selection, Table
 from consumer.files.walk import File, Problem
 from consumer.files.workers import in_order
 
-T = TypeVar("T")
 
-
-def map_rows(work: Callable[[Rows], T], selection: Selection, file: File, jobs: int) -> Results[T]:
+def map_rows[T](work: Callable[[Rows], T], selection: Selection, file: File, jobs: int) -> Results[T]:
     """What `work` makes of each batch, and last, why the rest could not be read."""
 
     def results(source: Source, table: Table) -> Results[T]:
@@ -23,7 +20,7 @@ def map_rows(work: Callable[[Rows], T], selection: Selection, file: File, jobs: 
     return with_table(results, selection, file)
 
 
-def with_table(results: Callable[[Source, Table], Results[T]], selection: Selection, file: File) -> Results[T]:
+def with_table[T](results: Callable[[Source, Table], Results[T]], selection: Selection, file: File) -> Results[T]:
     """Other files in a folder of tables give nothing."""
     done = 0
     try:
@@ -37,7 +34,7 @@ def with_table(results: Callable[[Source, Table], Results[T]], selection: Select
         yield Problem(file.path, cause_of(error)), max((file.size or 0) - done, 0)
 
 
-def worked_batches(work: Callable[[Rows], T], table: Table, jobs: int) -> Iterator[tuple[Batch, T, int]]:
+def worked_batches[T](work: Callable[[Rows], T], table: Table, jobs: int) -> Iterator[tuple[Batch, T, int]]:
     """Each batch, its result, and how many more of the file's bytes are done."""
     done = 0
     for batch, result in in_order(work, table.batches(), jobs, attrgetter("rows")):

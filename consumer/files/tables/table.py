@@ -20,9 +20,9 @@ class Unreadable(Struct):
     detail: str
 
 
-Cell = tuple[int, bytes | Unreadable, str | None]
+type Cell = tuple[int, bytes | Unreadable, str | None]
 """A row's number, its field and its URL. A null or absent field is empty."""
-Edits = dict[int, str | None]
+type Edits = dict[int, str | None]
 """By a row's number, its field's new text, or None to drop the row."""
 
 
@@ -42,7 +42,7 @@ class Rows(Struct):
     cells: Iterable[Cell]
     is_decoded: bool = True
     """Whether the fields are text, in UTF-8, or bytes of unknown encoding."""
-    read_as: "Verdict | None" = None
+    read_as: Verdict | None = None
     """The verdict on the file, if that is not in UTF-8."""
 
 
