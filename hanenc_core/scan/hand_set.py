@@ -43,6 +43,7 @@ WORTH_RANKING: Final = 8 * NAT  # in CJK text, where rare characters often give 
 CONTEXT: Final = 12  # characters on each side
 SAMPLE: Final = 160  # characters on which channels compete,
 HIGH_IN_SAMPLE: Final = 48  # and the most of them that are beyond ASCII
+CHARACTERS_PER_GAP: Final = 8  # UTF-8 loses one character a run to a double-byte reader, and other bytes far more
 FREE_NAMINGS: Final = 24
 BYTES_PER_NAMING: Final = 2048
 

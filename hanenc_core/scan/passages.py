@@ -14,7 +14,7 @@ from hanenc_core.scan.encoding.ranking import Ranking
 from hanenc_core.scan.encoding.rivals import Choice, Expectation, choose_encoding
 from hanenc_core.scan.encoding.votes import Votes
 from hanenc_core.scan.garbling.damage import DamageFinder, Passage
-from hanenc_core.scan.garbling.noticing import DAMAGED, SOUND
+from hanenc_core.scan.garbling.noticing import DAMAGED, SOUND, Suspicion
 from hanenc_core.scan.hand_set import BYTES_PER_CONTROL, NEIGHBOURLY
 from hanenc_core.scan.layout import (
     BAD,
@@ -112,9 +112,9 @@ class PassageReader:
             self.record(start, end, Choice(BINARY, 1 << BINARY), 0)
             return end
         text: Text = self.decode(main, context, extent, chars, starts)
-        level: cython.int = self.damage.suspect(text)
+        suspicion: Suspicion = self.damage.suspect(text)
         is_doubtful: cython.bint = (
-            level == DAMAGED
+            suspicion.level == DAMAGED
             or extent.controls > 1
             or (main >= FIRST_SINGLE_BYTE and has_utf8_word(text.raw, end - context))
         )
@@ -130,14 +130,14 @@ class PassageReader:
         if choice.encoding != main and choice.encoding != BINARY:
             is_valid: cython.bint = scheme_of[main] == DOUBLE_BYTE_SCHEME and not count_char(text, BAD)
             text = self.decode(choice.encoding, context, extent, chars, starts)
-            level = self.damage.suspect(text)
-            if level != SOUND and is_valid and choice.encoding != UTF8 and not self.reading.is_provisional:
+            suspicion = self.damage.suspect(text)
+            if suspicion.level != SOUND and is_valid and choice.encoding != UTF8 and not self.reading.is_provisional:
                 # Odd either way, as a list of rare characters is.
                 choice = Choice(main, 1 << family_of(main))
                 text = self.decode(main, context, extent, chars, starts)
-                level = self.damage.suspect(text)
+                suspicion = self.damage.suspect(text)
         if choice.encoding != BINARY:
-            end = context + starts[self.examine(text, extent, level)]
+            end = context + starts[self.examine(text, extent, suspicion)]
         if extent.high_bytes or choice.encoding == BINARY:
             self.record(start, end, choice, extent.high_bytes)
         return end
@@ -191,14 +191,14 @@ class PassageReader:
         return count_char(self.decode(UTF8, start, extent, chars, starts), REPLACEMENT) > 1
 
     @native
-    def examine(self, text: Text, extent: Extent, level: cython.int) -> cython.int:
+    def examine(self, text: Text, extent: Extent, suspicion: Suspicion) -> cython.int:
         """Looks for damage, and returns how many characters are done with."""
         place: cython.int = self.page.markup.place()
         escape: cython.uchar = (
             self.page.markup.escape() if extent.escapes or self.page.markup.syntax() != TAGGED_TEXT else 0
         )
         passage: Passage = Passage(text, self.block, self.reported(text.encoding), place, escape, extent.is_full)
-        done: cython.int = self.damage.examine(passage, level)
+        done: cython.int = self.damage.examine(passage, suspicion)
         if place != VISIBLE or self.page.markup.state == IN_VALUE:
             self.hidden_bytes += text.starts[done]
         return done

@@ -16,12 +16,13 @@ from hanenc_core.scan.garbling.matches import Line, Match, line_from, no_match
 from hanenc_core.scan.garbling.naming import Namer
 from hanenc_core.scan.garbling.noticing import (
     DAMAGED,
-    SOUND,
     Noticer,
     Stretch,
+    Suspicion,
     is_filler,
     mixes_languages,
     next_stretch,
+    zones_of,
 )
 from hanenc_core.scan.garbling.recoding import ENCODED, NO_CHANNEL, is_bytewise, reader_of, restore, writer_of
 from hanenc_core.scan.garbling.stories import Stories, compare_stories, is_hole
@@ -101,7 +102,7 @@ class DamageFinder:
         self.namer.begin(model, ranking)
 
     @native
-    def suspect(self, text: Text) -> cython.int:
+    def suspect(self, text: Text) -> Suspicion:
         return self.noticer.suspect(text.chars, text.count)
 
     @native
@@ -110,24 +111,35 @@ class DamageFinder:
         self.noticer.grow_wary()
 
     @native
-    def examine(self, passage: Passage, level: cython.int) -> cython.int:
-        """`level` is what `suspect` gave. Returns how many characters are done with; the rest must come again."""
+    def examine(self, passage: Passage, suspicion: Suspicion) -> cython.int:
+        """Returns how many characters are done with; the rest must come again."""
         text: Text = passage.text
         done: cython.int = text.count
-        if level == SOUND and not self.carries_on and not (self.namer.cause_count and is_short(text)):
+        if not suspicion.zones and not self.carries_on and not self.may_hide_a_cause(text):
             self.accept(cython.address(passage), text.chars, text.count)
         else:
+            suspicion.zones |= self.carries_on
             self.carries_on, done = False, 0
             while done < text.count and not self.carries_on:
                 end: cython.int = done + 1
                 while end < text.count and text.chars[end] != ord("\n"):
                     end += 1
                 passage.text = part_of(text, done, end)
-                done += self.examine_line(cython.address(passage), passage.is_cut and end == text.count)
+                if suspicion.zones & zones_of(done, end) or self.may_hide_a_cause(passage.text):
+                    done += self.examine_line(cython.address(passage), passage.is_cut and end == text.count)
+                else:
+                    self.accept(cython.address(passage), passage.text.chars, end - done)
+                    done = end
         if memchr(text.raw, ord("?"), text.starts[done]):
             passage.text = text
             self.find_lost_tails(cython.address(passage), done)
         return done
+
+    @native
+    @cython.inline
+    def may_hide_a_cause(self, text: Text) -> cython.bint:
+        """A title may be too short to look odd, and still gain by a cause that the document has had."""
+        return self.namer.cause_count and is_short(text)
 
     @native
     def examine_line(self, passage: cython.pointer[Passage], is_cut: cython.bint) -> cython.int:
@@ -167,8 +179,7 @@ class DamageFinder:
                     self.find_holes(passage, line.done, stretch.first)
                     self.report_nonsense(passage, stretch)
                     line = line_from(text, line.stories, stretch.last, is_cut)
-        if not line.done and self.namer.cause_count and is_short(text):
-            # A title may be too short to look odd, and still gain by a cause that the document has had.
+        if not line.done and self.may_hide_a_cause(text):
             found = self.namer.by_known_causes(cython.address(line), Stretch(line.first_high, line.last_high + 1, 0))
             if self.is_believed(passage, found):
                 self.find_holes(passage, 0, found.first)
@@ -272,7 +283,12 @@ class DamageFinder:
         if holes > 0 and reader_of(channel) == GB18030 and writer_of(channel) == UTF8:
             return Restoration(REPLACEMENT_AS_GBK, under.size, under.size)
         sample: Text = without_bytes(restored, min(length, PASSAGE))
-        if layer < MOST_LAYERS and writer_of(channel) == UTF8 and not under.lost and self.suspect(sample) == DAMAGED:
+        if (
+            layer < MOST_LAYERS
+            and writer_of(channel) == UTF8
+            and not under.lost
+            and self.suspect(sample).level == DAMAGED
+        ):
             compare_stories(self.model, restored, sample.count, self.noticer.lane, cython.address(stories))
             line: Line = line_from(sample, cython.address(stories), 0, passage.is_cut)
             stretch: Stretch = next_stretch(line.stories, 0, sample.count, SURE)

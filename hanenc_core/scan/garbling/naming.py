@@ -40,6 +40,7 @@ from hanenc_core.scan.garbling.trial import Trial, end_of_change, run_trial, sta
 from hanenc_core.scan.hand_set import (
     ANY_HIGH_BYTE,
     CAUSE,
+    CHARACTERS_PER_GAP,
     CLEARLY,
     CONTEXT,
     CONVINCING,
@@ -174,7 +175,8 @@ class Namer:
             if is_replaced and scheme_of[read] == DOUBLE_BYTE_SCHEME:
                 self.enter(cython.address(contest), channel_of(UTF8, read, 2), line, stretch)
         # A long run of valid UTF-8 is no accident, so then no other writer needs a turn.
-        is_settled: cython.bint = contest.best.surplus > HOPELESS and not contest.best.gaps
+        length: cython.int = contest.best.last - contest.best.first
+        is_settled: cython.bint = contest.best.surplus > HOPELESS and CHARACTERS_PER_GAP * contest.best.gaps < length
         for read in readers[: 0 if is_settled or stretch.evidence < WORTH_RANKING else count]:
             if contest.best.is_safe and contest.best.surplus > HOPELESS and writer_of(contest.best.channel) != UTF8:
                 # Fluent text is no accident either. Only a kindred reader may still do better.
@@ -200,16 +202,18 @@ class Namer:
     @native
     def follow(self, channel: cython.int, line: cython.pointer[Line], stretch: Stretch, reach: cython.int) -> Match:
         """Tries it within reach of the stretch, and on the rest of the line if it holds that far."""
-        found: Match = self.try_channel(channel, line, stretch, reach, line.text.count)
+        found: Match = self.try_channel(channel, line, stretch, reach, line.text.count, 0)
         if stretch.last + reach < line.text.count and found.last > stretch.last + reach - CONTEXT // 2:
-            return self.try_channel(channel, line, Stretch(stretch.first, line.text.count, 0), reach, line.text.count)
+            stretch.last = line.text.count
+            return self.try_channel(channel, line, stretch, reach, line.text.count, 0)
         return found
 
     @native
     def enter(
         self, contest: cython.pointer[Contest], channel: cython.int, line: cython.pointer[Line], stretch: Stretch
     ) -> cython.void:
-        found: Match = self.try_channel(channel, line, stretch, CONTEXT, contest.end)
+        to_matter: cython.int = self.price_of(channel) + max(contest.best.gain, 0) - CONVINCING
+        found: Match = self.try_channel(channel, line, stretch, CONTEXT, contest.end, to_matter)
         if found.fingerprint != contest.best.fingerprint:
             contest.second = max(contest.second, min(found.gain, contest.best.gain))
         if found.gain > contest.best.gain:
@@ -312,12 +316,18 @@ class Namer:
 
     @native
     def try_channel(
-        self, channel: cython.int, line: cython.pointer[Line], stretch: Stretch, reach: cython.int, limit: cython.int
+        self,
+        channel: cython.int,
+        line: cython.pointer[Line],
+        stretch: Stretch,
+        reach: cython.int,
+        limit: cython.int,
+        least_gain: cython.int,
     ) -> Match:
         trial = cython.declare(Trial)
         tried: cython.pointer[Trial] = cython.address(trial)
         end: cython.int = min(stretch.last + reach, limit)
-        if not run_trial(self.model, channel, line, max(stretch.first - reach, line.done), end, tried):
+        if not run_trial(self.model, channel, line, max(stretch.first - reach, line.done), end, least_gain, tried):
             return no_match()
         census: Census = census_of(self.model, line, tried)
         if is_accident(self.model, channel, census, self.knows(channel)):

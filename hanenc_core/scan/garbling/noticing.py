@@ -23,6 +23,7 @@ from hanenc_core.scan.layout import (
     MARK,
     NEVER,
     NOT_JAPANESE,
+    TEXT,
     WEB_LANE,
 )
 from hanenc_core.scan.model.scoring import expect_costs, letter_row
@@ -33,8 +34,19 @@ SOUND: Final = 0
 ODD: Final = 1
 DAMAGED: Final = 2
 
+ZONE: Final = TEXT // 64 + 1  # characters
+
+# One of those levels, and a bit for each zone of the text that gave cause for it.
+Suspicion: Any = cython.struct(level=cython.int, zones=cython.ulonglong)
 # The characters from `first` to `last`, and the log-odds that they are garbage.
 Stretch: Any = cython.struct(first=cython.int, last=cython.int, evidence=cython.int)
+
+
+@native
+@cython.inline
+def zones_of(first: cython.int, last: cython.int) -> cython.ulonglong:
+    one: cython.ulonglong = 1
+    return (one << (last - 1) // ZONE + 1) - (one << first // ZONE)
 
 
 @native
@@ -79,6 +91,15 @@ def mixes_languages(model: Model, text: cython.p_const_uint, stretch: Stretch) -
         has_hiragana |= 0x3041 <= text[at] <= 0x3096
         has_foreign_han |= model.odd_class[slot_of(text[at])] == NOT_JAPANESE
     return has_hiragana and has_foreign_han
+
+
+@native
+@cython.inline
+def is_in_cjk(text: cython.p_const_uint, at: cython.int) -> cython.bint:
+    """Whether it is a CJK character, or ASCII just after two of them, as in 安装XP."""
+    if text[at] < 0x80 and at > 1:
+        return min(text[at - 2], text[at - 1]) >= 0x2E80 and max(text[at - 2], text[at - 1]) < 0xFF61
+    return 0x2E80 <= text[at] < 0xFF61
 
 
 @native
@@ -149,23 +170,23 @@ class Noticer:
         return letter_row(self.model, before, slot)[self.alphabet] - USUAL_LETTER
 
     @native
-    def suspect(self, text: cython.p_const_uint, count: cython.int) -> cython.int:
+    def suspect(self, text: cython.p_const_uint, count: cython.int) -> Suspicion:
         stories = cython.declare(Stories)
-        level: cython.int = SOUND
+        zones: cython.ulonglong = 0
         done: cython.int = 0
         while True:
             alarm: cython.int = self.next_alarm(text, done, count, False)
             if alarm == count:
-                return level
-            is_cjk: cython.bint = 0x2E80 <= text[alarm] < 0xFF61
+                return Suspicion(ODD if zones else SOUND, zones)
+            is_cjk: cython.bint = is_in_cjk(text, alarm)
             start: cython.int = max(alarm - CONTEXT, done - 1, 0)
             end: cython.int = min(alarm + (CONTEXT if is_cjk else 8 * CONTEXT), count)
             at: cython.int
             for at in range(start, end):
                 if is_hole(text[at]):
-                    return DAMAGED
+                    return Suspicion(DAMAGED, zones | zones_of(start, count))
                 if at > start and is_filler(text, at) and text[at - 1] == text[at]:
-                    level = ODD
+                    zones |= zones_of(at, at + 1)
             expect_costs(self.model, text + start, end - start)
             if is_cjk and self.next_alarm(text, start, end, True) == end:
                 done = alarm + 1
@@ -174,9 +195,10 @@ class Noticer:
             least: cython.int = (WORTH_RANKING if may_be_rare else WORTH_NAMING) * self.alarm // SUSPICIOUS
             compare_stories(self.model, text + start, end - start, self.lane, cython.address(stories))
             if next_stretch(cython.address(stories), 0, end - start, SURE).evidence:
-                return DAMAGED
-            if next_stretch(cython.address(stories), 0, end - start, least).evidence:
-                level = ODD
+                return Suspicion(DAMAGED, zones | zones_of(start, count))
+            odd: Stretch = next_stretch(cython.address(stories), 0, end - start, least)
+            if odd.evidence:
+                zones |= zones_of(start + odd.first, end)
             else:
                 self.follow_language(stories.lane)
             done = end

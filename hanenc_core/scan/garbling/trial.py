@@ -19,9 +19,17 @@ from hanenc_core.scan.garbling.recoding import (
     writer_of,
 )
 from hanenc_core.scan.garbling.stories import is_hole, sound_costs
-from hanenc_core.scan.hand_set import CONTEXT, EDGE_AT_ASCII, EDGE_IN_RUN, LOST_CHARACTER, WEAK
-from hanenc_core.scan.layout import BAD, CUT, GAP, NEVER, REPLACEMENT, UTF8, WEB_LANE
-from hanenc_core.scan.model.tables import Model
+from hanenc_core.scan.hand_set import (
+    CONTEXT,
+    EDGE_AT_ASCII,
+    EDGE_IN_RUN,
+    LOST_CHARACTER,
+    SAME_BLOCK,
+    SAME_RADICAL,
+    WEAK,
+)
+from hanenc_core.scan.layout import BAD, CUT, GAP, NEVER, REPLACEMENT, SYMBOL, UTF8, WEB_LANE
+from hanenc_core.scan.model.tables import Model, slot_of
 from hanenc_core.scan.native import native
 
 Trial: Any = cython.struct(
@@ -45,15 +53,16 @@ def run_trial(
     line: cython.pointer[Line],
     start: cython.int,
     end: cython.int,
+    least_gain: cython.int,
     trial: cython.pointer[Trial],
 ) -> cython.bint:
-    """Says whether any range gains by the channel."""
+    """Says whether any range gains by the channel. It may say no where the gain would be under `least_gain`."""
     while start > line.done and is_one_byte(line.text.chars[start - 1]):
         start -= 1
     trial.channel, trial.start, trial.end, trial.is_open = channel, start, end, end < line.text.count or line.is_cut
     undone: cython.pointer[Undone] = cython.address(trial.undone)
     undo_channel(model, channel, part_of(line.text, start, end), cython.address(trial.encoded), undone)
-    if not has_text(undone, is_wide(reader_of(channel))):
+    if not has_text(undone, is_wide(reader_of(channel))) or not may_gain(model, line, trial, least_gain):
         return False
     sound_costs(model, undone.chars, undone.count, writer_of(channel), WEB_LANE, trial.costs)
     find_best_range(line, trial)
@@ -72,6 +81,25 @@ def source_of(trial: cython.pointer[Trial], at: cython.int) -> cython.int:
 def source_before(trial: cython.pointer[Trial], at: cython.int) -> cython.int:
     """The line's character in which the one before it ends."""
     return trial.start + trial.encoded.owners[trial.undone.places[at] - 1]
+
+
+@native
+def may_gain(model: Model, line: cython.pointer[Line], trial: cython.pointer[Trial], least: cython.int) -> cython.bint:
+    """A quick bound, which spares most trials their scoring. Context at best halves what characters cost alone."""
+    gain: cython.int = 0
+    summed: cython.int = trial.start
+    at: cython.int
+    for at in range(trial.undone.count):
+        slot: cython.uint = slot_of(trial.undone.chars[at])
+        while summed < source_of(trial, at + 1):
+            gain += line.stories.sound[summed]
+            summed += 1
+        if slot != GAP and slot != REPLACEMENT:
+            gain -= min(model.rarity[slot] // 2, SAME_BLOCK if model.script[slot] == SYMBOL else SAME_RADICAL)
+        gain = 0 if slot == BAD or slot == CUT else max(gain, 0)
+        if gain >= least:
+            return True
+    return False
 
 
 @native

@@ -69,6 +69,8 @@ def add_slice_costs(
     """Adds the costs of at most SLICE characters."""
     columns = cython.declare(cython.sint[COLUMNS])
     letters = cython.declare(cython.ushort[LANES])
+    rows = cython.declare(cython.p_const_uchar[SLICE])
+    row_count: cython.int = 0
     lane: cython.int
     at: cython.int
     for lane in range(COLUMNS):
@@ -88,11 +90,13 @@ def add_slice_costs(
             repeats = 0
         add_cjk_costs(model, before, slot, columns)
         add_class_costs(model, before, slot, CJK_LANES, COLUMNS, columns)
-        if model.letter[before] | model.letter[slot]:
-            row: cython.p_const_uchar = letter_row(model, before, slot)
-            for lane in range(LANES):
-                letters[lane] += row[lane]
+        rows[row_count] = letter_row(model, before, slot)
+        prefetch(rows[row_count])
+        row_count += model.letter[before] | model.letter[slot] != 0
         before = slot
+    for at in range(row_count):  # by now they have come from memory
+        for lane in range(LANES):
+            letters[lane] += rows[at][lane]
     for lane in range(COLUMNS):
         lanes[lane] += columns[lane]
     for lane in range(COLUMNS, LANES):
