@@ -100,12 +100,23 @@ def _chunked(column: Any, types: Sequence[pa.DataType]) -> pa.ChunkedArray:
     if isinstance(column, pa.Array) or hasattr(column, "__arrow_c_stream__"):
         column = pa.chunked_array([column] if isinstance(column, pa.Array) else column)
     elif not isinstance(column, str | bytes):
-        column = pa.chunked_array([pa.array(column)])
+        column = pa.chunked_array([_array_of(column)])
     else:
         raise TypeError("give a column, not one value")
+    if column.null_count == len(column) and pa.types.is_floating(column.type):  # as pandas types a blank column
+        return pa.chunked_array([pa.nulls(len(column))])
     if _value_type(column) not in types:
         raise TypeError(f"the column holds {column.type}, not strings{' or bytes' * (pa.binary() in types)}")
     return column
+
+
+def _array_of(values: Any) -> pa.Array:
+    """NaN is null, as pandas has it. A `str` may hold half an emoji, which is damage and no error."""
+    try:
+        return pa.array(values, from_pandas=True)
+    except UnicodeEncodeError:
+        spelt = [value.encode("utf-8", "surrogatepass") if isinstance(value, str) else value for value in values]
+        return pa.array(spelt, pa.large_binary(), from_pandas=True).view(pa.large_string())
 
 
 def _value_type(column: pa.ChunkedArray) -> pa.DataType:

@@ -8,6 +8,8 @@ from hanenc_core.results import BytesLike, Url, Verdict
 from hanenc_core.scan._compiled import Model, analyze, analyze_decoded
 from hanenc_core.text import judged_text
 
+DOUBTFUL = 0.9
+"""Below this confidence, text is not rewritten without a word."""
 _REPLACEMENT = "\N{REPLACEMENT CHARACTER}"
 
 

@@ -21,7 +21,7 @@ from consumer.files.parallel import Results
 from consumer.files.source import Source
 from consumer.files.tables.opening import format_by_name
 from consumer.files.tables.reading import with_table, worked_batches
-from consumer.files.tables.table import Edits, Rows, Selection, Table, Unreadable
+from consumer.files.tables.table import PARQUET, Edits, Rows, Selection, Table, Unreadable, Writing
 from consumer.files.walk import File, Problem, name_of
 from consumer.settings import Judging
 from hanenc_core.conversion import convert_value
@@ -50,7 +50,8 @@ class Cleaner:
     def _copy(self, jobs: int, source: Source, table: Table) -> Results[Converted | None]:
         file, counts, read_as = source.file, Counter[str](), None
         warnings: list[str] = []
-        with self._output(source, table, warnings) as output, table.writer(output, self.with_bom) as write:
+        writing = Writing(self.with_bom, self.max_lost_ratio < 1)
+        with self._output(source, table, warnings) as output, table.writer(output, writing) as write:
             for batch, cleaned, size in worked_batches(self._clean, table, jobs):
                 write(batch.edited(cleaned.edits))
                 for number, detail in cleaned.unreadable[: max(_ROWS_NAMED - counts["unreadable"], 0)]:
@@ -58,15 +59,16 @@ class Cleaner:
                 counts += cleaned.counts
                 read_as = batch.rows.read_as
                 yield None, size
-            warnings += warnings_on(read_as, table.lost_characters) + self._warnings(counts)
+            warnings += table.warnings() + warnings_on(read_as, 0) + self._warnings(counts)
         unreadable = f", {counts['unreadable']:,} unreadable" if counts["unreadable"] else ""
         remark = f"{counted(counts['all'], 'row')}, {counts['changed']:,} changed{unreadable}"
-        yield Converted(name_of(file.path), warnings, bool(counts["damaged"] or table.lost_characters), None, remark), 0
+        yield Converted(name_of(file.path), warnings, bool(counts["damaged"] or table.warnings()), None, remark), 0
 
     def _warnings(self, counts: Counter[str]) -> list[str]:
         warnings = [f"{counted(counts['dropped'], 'row')} dropped"] if counts["dropped"] else []
         if counts["damaged"]:
             advice = "damage that can't be repaired" if self.repairing else "garbled text: try --repair"
+            advice += "; --max-lost-ratio drops such rows" * (self.repairing and self.max_lost_ratio == 1)
             warnings.append(f"{counted(counts['damaged'], 'row')} with {advice}")
         return warnings
 
@@ -82,6 +84,8 @@ class Cleaner:
         if target and not keeps_name and (other := format_by_name(target.name)) not in (None, table.format):
             raise Refusal(f"its copy is {table.format} too, but {target.name} names {other}")
         coding = source.compression if keeps_name else target and compression.SUFFIXES.get(target.suffix.lower())
+        if coding and table.format == PARQUET:
+            raise Refusal("Parquet compresses its own columns, and can't be read if it is compressed as a whole")
         with ExitStack() as stack:
             output: Any = stack.enter_context(
                 self.destination.writing(file, target, warnings) if target else standard_output()

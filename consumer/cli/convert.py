@@ -70,7 +70,7 @@ def convert(
     roots = tuple(paths) if are_many or (output and output.is_dir()) else None
     destination = Destination(force, in_place, output, roots)
     files = destination.one_to_a_target(walk(paths), decompresses=not selection)
-    judge_for(reading.judging)  # before the workers start, so that they share its model
+    judge_for(reading.judging)  # so that a bad model is reported once, and not by each worker
     if selection:
         most_lost = 1 if max_lost_ratio is None else max_lost_ratio
         cleaner = Cleaner(reading.judging, repair, bom, destination, selection, most_lost)

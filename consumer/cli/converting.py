@@ -14,9 +14,7 @@ from consumer.files.tables.table import PARQUET
 from consumer.files.walk import Problem
 from consumer.settings import Judging
 from hanenc_core import Verdict
-from hanenc_core.conversion import convert
-
-_DOUBTFUL = 0.9
+from hanenc_core.conversion import DOUBTFUL, convert
 
 
 class Converted(Struct):
@@ -67,6 +65,6 @@ class Converter:
 
 def warnings_on(verdict: Verdict | None, lost_characters: int) -> list[str]:
     warnings = [f"{counted(lost_characters, 'character')} lost, now U+FFFD"] if lost_characters else []
-    if verdict and verdict.encoding and verdict.confidence < _DOUBTFUL:
+    if verdict and verdict.encoding and verdict.confidence < DOUBTFUL:
         warnings.append(f"only {verdict.confidence:.0%} sure of {verdict.encoding}: see --content-type")
     return warnings

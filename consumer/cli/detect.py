@@ -66,7 +66,7 @@ def detect(
         raise typer.BadParameter("give --field or --whole, not both")
     if report:
         check_target(report)
-    model = judge_for(judging).model  # before the workers start, so that they share it
+    model = judge_for(judging).model
     form: Form = "json" if as_json else "none" if report else "coloured" if wants_colour() else "table"
     auditor = Auditor(judging, form, bool(report), whole)
     if selection:

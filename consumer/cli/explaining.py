@@ -64,7 +64,8 @@ def _facts(explanation: Explanation) -> Table:
     table.add_row("size", counted(verdict.size, "byte"))
     if verdict.encoding:
         table.add_row("encoding", f"{verdict.encoding}, {verdict.confidence:.2%} sure")
-        stage = _STAGES.get(verdict.stage, verdict.stage)
+        is_given = verdict.stage == "declared" and not verdict.declared
+        stage = "coming as text" if is_given else _STAGES.get(verdict.stage, verdict.stage)
         table.add_row("decided by", f"{stage} ({verdict.stage}), after {counted(verdict.decided_at, 'byte')}")
         table.add_row("language", verdict.language or "none")
     if early.encoding != verdict.encoding:

@@ -5,8 +5,8 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, BinaryIO, Self
 
-from consumer.files.output import note
-from consumer.files.walk import File, Problem, name_of, walk
+from consumer.files.output import counted, note
+from consumer.files.walk import File, PassedOver, Problem, name_of, walk
 
 if TYPE_CHECKING:
     from rich.progress import Progress as Bar
@@ -28,6 +28,8 @@ class Progress:
         self.problems = 0
         self.problems_in_files = 0
         """Those with one of a file's documents or rows."""
+        self._passed_over = 0
+        self._first_passed_over = ""
 
     def __enter__(self) -> Self:
         return self
@@ -35,12 +37,18 @@ class Progress:
     def __exit__(self, *exception: object) -> None:
         if self._bar:
             self._bar.stop()
+        if self._passed_over:
+            files = f"{counted(self._passed_over, 'file')}, such as {self._first_passed_over}"
+            note(f"passed over {files}: name any that is a table")
 
     def follow[T](self, results: Iterable[tuple[T | Problem, int]]) -> Iterator[T]:
         """The good results. Problems are reported and counted."""
         for result, size in results:
             self.advance(size)
-            if isinstance(result, Problem):
+            if isinstance(result, PassedOver):
+                self._passed_over += 1
+                self._first_passed_over = self._first_passed_over or name_of(result.path)
+            elif isinstance(result, Problem):
                 self.report(result)
             else:
                 yield result

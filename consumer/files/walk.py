@@ -29,6 +29,10 @@ class Problem(Struct, gc=False):
     """Which of an archive's documents or a table's rows, if the others could be used."""
 
 
+class PassedOver(Problem, gc=False):
+    """A file beside those that were asked for, such as a data set's notes. It is counted, and is no failure."""
+
+
 def name_of(path: str, number: int | None = None) -> str:
     """What a file, or an archive's document, is called. It is valid Unicode, though the path may be in GBK, say."""
     name = path if path.isascii() else os.fsencode(path).decode("utf-8", "backslashreplace")

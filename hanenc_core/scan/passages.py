@@ -46,6 +46,7 @@ Reading: Any = cython.struct(
     main=cython.int,
     reported_as=cython.int,  # the document's own encoding, where the block is a transcoding
     is_fixed=cython.bint,  # no passage can be in another encoding
+    is_decoded=cython.bint,  # only one with bytes that are not UTF-8 can
     is_provisional=cython.bint,  # the document's encoding is not decided yet
 )
 
@@ -125,7 +126,7 @@ class PassageReader:
             self.by_line_until = max(self.by_line_until, self.block.base + end + NEIGHBOURLY)
         choice: Choice = Choice(main, 1 << family_of(self.reading.reported_as))
         is_open: cython.bint = is_doubtful or is_near or self.reading.is_provisional or main == BINARY
-        if is_open and not self.reading.is_fixed and (extent.high_bytes or extent.controls):
+        if is_open and (extent.high_bytes or extent.controls) and self.may_differ(text):
             choice = self.choose(text, extent, start)
         if choice.encoding != main and choice.encoding != BINARY:
             is_valid: cython.bint = scheme_of[main] == DOUBLE_BYTE_SCHEME and not count_char(text, BAD)
@@ -141,6 +142,11 @@ class PassageReader:
         if extent.high_bytes or choice.encoding == BINARY:
             self.record(start, end, choice, extent.high_bytes)
         return end
+
+    @native
+    @cython.inline
+    def may_differ(self, text: Text) -> cython.bint:
+        return not self.reading.is_fixed and (not self.reading.is_decoded or count_char(text, BAD) > 0)
 
     @native
     @cython.inline

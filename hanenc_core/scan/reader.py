@@ -124,7 +124,7 @@ class Reader:
 
     @native
     def read_block(self, held_back: cython.int) -> cython.void:
-        encoding: cython.int = self.votes.majority(self.cascade.leader(), True)
+        encoding: cython.int = self.leader(True)
         if self.base == 0 and self.has_mark():
             self.discard(3 if encoding == UTF8 else 2 if scheme_of[encoding] == UTF16_SCHEME else 4)
         is_seven_bit: cython.bint = scheme_of[encoding] == SEVEN_BIT_SCHEME
@@ -134,8 +134,13 @@ class Reader:
         main: cython.int = UTF8 if is_seven_bit else encoding
         is_provisional: cython.bint = self.cascade.state != DECIDED and not self.cascade.is_narrowed
         block: Block = Block(cython.address(self.block[0]), self.filled, self.base, cython.NULL)
-        reading: Reading = Reading(main, main, self.is_decoded, is_provisional and not self.is_decoded)
+        reading: Reading = Reading(main, main, False, self.is_decoded, is_provisional and not self.is_decoded)
         self.discard(self.passages.read(block, self.filled - held_back, reading))
+
+    @native
+    @cython.inline
+    def leader(self, may_be_binary: cython.bint) -> cython.int:
+        return UTF8 if self.is_decoded else self.votes.majority(self.cascade.leader(), may_be_binary)
 
     @native
     @cython.inline
@@ -182,7 +187,7 @@ class Reader:
         offsets[size], modes[size] = at, self.mode
         block: Block = Block(cython.address(utf8[0]), size, self.base, cython.address(offsets[0]))
         read: cython.int = self.passages.read(
-            block, size - min(held_back, size // 2), Reading(UTF8, encoding, True, False)
+            block, size - min(held_back, size // 2), Reading(UTF8, encoding, True, False, False)
         )
         self.mode = modes[read]
         return offsets[read]
@@ -197,7 +202,7 @@ class Reader:
             or self.votes.explained_bytes[BINARY] * BINARY_SHARE > self.size
         ):
             return BINARY
-        encoding: cython.int = self.votes.majority(self.cascade.leader(), False)
+        encoding: cython.int = self.leader(False)
         if is_wide(encoding) and not self.has_mark() and not self.findings.added_bytes[encoding]:
             # A table of small numbers passes for wide text at first, and then falls apart.
             damaged: cython.longlong = self.findings.damaged_bytes[encoding]

@@ -3,12 +3,12 @@
 import gzip
 import random
 from collections import Counter
+from compression import zstd
 
 import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from consumer.documents.codings import zstd
 from consumer.documents.headers import read_chunk, read_headers
 from consumer.documents.steps import finished
 from consumer.settings import MIB, Chunking, Format, Judging

@@ -2,11 +2,11 @@ import gzip
 import random
 import tracemalloc
 import zlib
+from compression import zstd
 
 import brotli
 import pytest
 
-from consumer.documents.codings import zstd
 from consumer.documents.decompress import Decompressor
 from consumer.errors import Rejection
 from consumer.settings import MIB

@@ -147,3 +147,10 @@ def test_other_threads_run_meanwhile():
     finally:
         sys.setswitchinterval(interval)
         other.join()
+
+
+def test_lists_as_json_and_pandas_give_them():
+    cut = HANS + "\ud83d"
+    assert arrow.analyze([cut, float("nan")]).to_pylist() == [expected(cut), expected(None)]
+    assert arrow.repair([cut, float("nan")]).to_pylist() == [repair(cut), None]
+    assert arrow.repair(pa.array([None], pa.float64())).to_pylist() == [None]

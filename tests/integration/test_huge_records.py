@@ -4,10 +4,10 @@ import base64
 import gzip
 import json
 import random
+from compression import zstd
 
 import pytest
 
-from consumer.documents.codings import zstd
 from consumer.settings import MIB
 from tests.integration.test_memory import LIMIT_MB, PAGE
 from tests.kafka.processes import wait_for

@@ -1,6 +1,7 @@
 """Memory is bounded by the settings, whatever waits in Kafka."""
 
-from consumer.documents.codings import zstd
+from compression import zstd
+
 from consumer.settings import MIB
 from tests.kafka.processes import wait_for
 from tests.kafka.service import Stream

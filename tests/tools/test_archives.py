@@ -4,11 +4,11 @@ import io
 import lzma
 import tarfile
 import zipfile
+from compression import zstd
 
 import brotli
 import pytest
 
-from consumer.documents.codings import zstd
 from tests.texts import BIG5, GBK, SIMPLIFIED
 from tests.tools.running import hanenc, json_lines
 

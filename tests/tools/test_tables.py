@@ -6,13 +6,15 @@ import io
 import json
 import lzma
 import os
+from compression import zstd
 from pathlib import Path
 
+import pandas as pd
+import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from consumer.documents.codings import zstd
 from tests.texts import GARBLED, GBK, SIMPLIFIED, TRADITIONAL
 from tests.tools.running import ESCAPES, hanenc, is_inert, json_lines
 
@@ -114,13 +116,67 @@ def test_a_csv_as_excel_saves_it(write, codec, encoding):
 
 def test_an_encoding_that_shows_late(write):
     sheet = "id,text\n" + "1,plain words\n" * 200_000 + f"2,{SIMPLIFIED}\n"
-    assert repaired(write("a.csv", sheet.encode("gbk"))).copy.decode("utf-8-sig") == sheet
+    assert repaired(write("a.csv", sheet.encode("gbk"))).copy == sheet.encode("utf-8-sig")
+    assert repaired(write("b.csv", sheet.encode())).copy == sheet.encode()
 
 
-def test_a_row_from_another_program_is_mended_and_its_neighbours_keep_their_bytes(write):
+def test_a_row_from_another_program_becomes_utf8(write):
     good = f'{{"text": "{SIMPLIFIED}"}}\n'.encode() * 5
     done = repaired(write("a.jsonl", good + b'{"other": "%s", "text": "%s"}\n' % (GBK, GBK)))
-    assert done.copy == good + b'{"other": "%s", "text": "%s"}\n' % (GBK, SIMPLIFIED.encode())
+    assert done.copy == good + b'{"other": "%s", "text": "%s"}\n' % ((SIMPLIFIED.encode(),) * 2)
+
+
+@pytest.mark.parametrize(
+    ("codec", "names", "city", "text"),
+    [("gbk", "编号,text,城市", "北京市", SIMPLIFIED[:12]), ("cp1252", "n°,text,ville", "Orléans", "Un été à Noël")],
+)
+def test_a_csv_whose_garbled_column_is_utf8_again(write, codec, names, city, text):
+    sheet = f"{names}\r\n" + f"1,{{0}},{city}\r\n" * 20
+    done = repaired(write("a.csv", sheet.format(text.encode().decode(codec)).encode(codec)), "--check")
+    assert done.copy == sheet.format(text).encode("utf-8-sig")
+
+
+def test_another_cell_that_is_cut_short_keeps_its_bytes(write):
+    sheet = b"text,title\n" + b"%s,a\n" % SIMPLIFIED.encode() * 5 + b"b,%s\n" % SIMPLIFIED.encode()[:-1]
+    done = repaired(write("a.csv", sheet), "--check", code=3)
+    assert done.copy == sheet and "1 cell copied with bytes that are not UTF-8" in done.err
+
+
+def test_quotes_that_enclose_whole_rows_of_tabs_are_text(write):
+    sheet = f'id\ttext\n1\t"Well\n2\t{LOST}\n3\t{MISREAD}\n4\tno."\n5\t"two\nlines"\n'
+    done = repaired(write("a.tsv", sheet.encode()), "--max-lost-ratio", 0.2)
+    assert done.copy.decode() == sheet.replace(f"2\t{LOST}\n", "").replace(MISREAD, SIMPLIFIED)
+    assert "5 rows" in done.err
+
+
+def test_a_parquet_string_in_another_encoding_is_repaired(write):
+    text = "今天的晚餐非常好吃，我们明天再来这家饭店。"
+    table = pa.table({"text": pa.array([text.encode("gbk")]).view(pa.string())})
+    copy = repaired(write("a.parquet", as_parquet(table)), "--max-lost-ratio", 0).copy
+    assert pq.read_table(io.BytesIO(copy))["text"].to_pylist() == [text]
+
+
+def test_polars_reads_a_repaired_enum(write):
+    pl.DataFrame({"text": [MISREAD, "a"]}, {"text": pl.Enum([MISREAD, "a"])}).write_parquet(write("a.parquet", b""))
+    assert pl.read_parquet(repaired("a.parquet").copy)["text"].to_list() == [SIMPLIFIED, "a"]
+
+
+@pytest.mark.parametrize("index", [pd.RangeIndex(3, name="id"), pd.RangeIndex(10, 16, 2)])
+def test_pandas_keeps_the_ids_of_rows_that_stay(write, index):
+    pd.DataFrame({"text": ["a", LOST, MISREAD]}, index).to_parquet(write("a.parquet", b""))
+    copy = pd.read_parquet(io.BytesIO(repaired("a.parquet", "--max-lost-ratio", 0.2).copy))
+    assert (copy["text"].to_dict(), copy.index.name) == ({index[0]: "a", index[2]: SIMPLIFIED}, index.name)
+
+
+def test_parquet_is_not_compressed_as_a_whole(write):
+    done = hanenc("convert", write("a.parquet", as_parquet(rows())), "--field", "text", "-o", "b.parquet.gz", code=1)
+    assert "compresses its own columns" in done.err and not Path("b.parquet.gz").exists()
+
+
+def test_files_that_are_passed_over_are_counted(write):
+    for name in "a.csv", "b.txt", "c.txt", "_SUCCESS":
+        write(f"set/{name}", as_csv(rows()))
+    assert "passed over 2 files, such as set/b.txt" in hanenc("detect", "set", "--field", "text").err
 
 
 def test_odd_json_lines(write):

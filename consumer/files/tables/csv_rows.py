@@ -11,7 +11,7 @@ from typing import IO
 from consumer.files.source import Source
 from consumer.files.tables.csv_header import header_in
 from consumer.files.tables.lines import Lines
-from consumer.files.tables.table import CSV, Batch, Cell, Edits, Rows, Selection, Unreadable, no_such_field
+from consumer.files.tables.table import CSV, Batch, Cell, Edits, Rows, Selection, Unreadable, Writing, no_such_field
 
 # A row's cells, the first of its lines and the one after them, and whether quotes are syntax in it.
 type Record = tuple[list[str], int, int, bool]
@@ -27,9 +27,8 @@ class Csv:
         self._header = header_in(first, selection.field)
         self._top, self._first_rows = first[: self._header.end], first[self._header.end :]
 
-    @property
-    def lost_characters(self) -> int:
-        return self._lines.lost_characters
+    def warnings(self) -> list[str]:
+        return self._lines.warnings()
 
     def fields(self) -> list[str]:
         return [name for name in self._header.names if name]
@@ -51,11 +50,29 @@ class Csv:
             yield Batch(Rows(cells, True, self._lines.read_as), edited, self._source.position)
 
     @contextmanager
-    def writer(self, output: IO[bytes], with_bom: bool) -> Iterator[Callable[[bytes], object]]:
+    def writer(self, output: IO[bytes], writing: Writing) -> Iterator[Callable[[bytes], object]]:
         """Excel reads a file without a byte order mark in the system's code page, so one that was in that gets one."""
-        output.write(codecs.BOM_UTF8 * bool(with_bom or self._lines.has_mark or self._lines.read_as))
-        output.write(_joined(self._top))
-        yield output.write
+
+        def write(block: bytes) -> None:
+            output.write(self._lines.strays.in_utf8(block, self._header.delimiter))
+
+        output.write(codecs.BOM_UTF8 * (writing.with_bom or self._lines.has_mark or not self._is_mostly_utf8()))
+        yield lambda block: write(self._take_top() + block)
+        write(self._take_top())
+
+    def _take_top(self) -> bytes:
+        """The header goes with the first rows, which help to tell its encoding."""
+        top, self._top = self._top, []
+        return _joined(top)
+
+    def _is_mostly_utf8(self) -> bool:
+        """The mark comes first, so a file that starts with much ASCII is read ahead. A pipe can't be."""
+        if self._lines.is_decided or self._source.file.size is None:
+            return self._lines.is_mostly_utf8
+        with Source(self._source.file) as source:
+            ahead = Lines(source, self._selection)
+            any(ahead.is_decided for _ in ahead)
+            return ahead.is_mostly_utf8
 
     def _column(self, name: str) -> int:
         if (place := self._header.place_of(name)) is None:
@@ -71,6 +88,8 @@ class Csv:
             reader = csv.reader(map(lines.__getitem__, range(start, len(lines))), delimiter=delimiter, strict=True)
             try:
                 for cells in reader:
+                    if self._are_rows(lines, done, start + reader.line_num):
+                        raise csv.Error
                     if len(cells) > 1 or "".join(cells).strip() or lines[done].startswith('"'):
                         records.append((cells, done, start + reader.line_num, True))
                     done = start + reader.line_num
@@ -80,6 +99,12 @@ class Csv:
                 records.append((lines[done].rstrip("\r\n").split(delimiter), done, done + 1, False))
                 done += 1
         return records, done
+
+    def _are_rows(self, lines: list[str], start: int, end: int) -> bool:
+        """Whether the lines between two quotes are whole rows. Most programs write tabs without any quoting."""
+        tabs = len(self._header.names) - 1
+        may_be_rows = end > start + 1 and self._header.delimiter == "\t" and tabs > 0
+        return may_be_rows and all(line.count("\t") == tabs for line in lines[start:end])
 
     def _cell(self, number: int, cells: list[str], column: int, url_column: int | None) -> Cell:
         width = len(self._header.names)

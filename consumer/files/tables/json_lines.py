@@ -15,7 +15,17 @@ from consumer.documents.json_fields import ERRORS, pick, standardised, starts_wi
 from consumer.documents.steps import finished
 from consumer.files.source import Source
 from consumer.files.tables.lines import Lines
-from consumer.files.tables.table import JSON_LINES, Batch, Cell, Edits, Rows, Selection, Unreadable, no_such_field
+from consumer.files.tables.table import (
+    JSON_LINES,
+    Batch,
+    Cell,
+    Edits,
+    Rows,
+    Selection,
+    Unreadable,
+    Writing,
+    no_such_field,
+)
 
 _STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"', re.DOTALL)
 _LINES_FOR_FIELDS = 100
@@ -28,9 +38,8 @@ class JsonLines:
     def __init__(self, source: Source, lines: Lines, selection: Selection) -> None:
         self._source, self._lines, self._selection = source, lines, selection
 
-    @property
-    def lost_characters(self) -> int:
-        return self._lines.lost_characters
+    def warnings(self) -> list[str]:
+        return self._lines.warnings()
 
     def fields(self) -> list[str]:
         names: dict[str, None] = {}
@@ -54,9 +63,9 @@ class JsonLines:
             number += block.count(b"\n") if b"\n" in block else block.count(b"\r")
 
     @contextmanager
-    def writer(self, output: IO[bytes], with_bom: bool) -> Iterator[Callable[[bytes], object]]:
-        output.write(codecs.BOM_UTF8 * (with_bom or self._lines.has_mark))
-        yield output.write
+    def writer(self, output: IO[bytes], writing: Writing) -> Iterator[Callable[[bytes], object]]:
+        output.write(codecs.BOM_UTF8 * (writing.with_bom or self._lines.has_mark))
+        yield lambda block: output.write(self._lines.strays.in_utf8(block, '"'))
 
 
 class _Cells(Struct):

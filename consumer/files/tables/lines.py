@@ -5,7 +5,9 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import chain
 
+from consumer.files.output import counted
 from consumer.files.source import Source
+from consumer.files.tables.strays import Strays, is_utf8
 from consumer.files.tables.table import BATCH_BYTES, Selection
 from hanenc_core import Verdict, analyze, decode
 from hanenc_core.content_type import media_type
@@ -20,14 +22,16 @@ class Lines:
     def __init__(self, source: Source, selection: Selection) -> None:
         self._label = f"text/plain; charset={media_type(selection.content_type or '').charset}"
         self._max_bytes = selection.max_bytes
-        self._is_decided = False
+        self.is_decided = False
+        self.is_mostly_utf8 = True
+        self.strays = Strays(self._label)
         self.read_as: Verdict | None = None
         """The verdict on the file, once it is known not to be in UTF-8."""
         self.has_mark = source.start.startswith(codecs.BOM_UTF8)
-        self.lost_characters = 0
+        self._lost_characters = 0
         pieces: Iterable[bytes] = _pieces(source)
         if ((found := analyze(source.start, self._label)).encoding or "").startswith(("UTF-16", "UTF-32")):
-            self.read_as, self._is_decided = found, True
+            self.read_as, self.is_decided, self.is_mostly_utf8 = found, True, False
             pieces = (self._counted(text).encode() for text in decode_pieces(pieces, str(found.encoding)))
             self._blocks = self._whole_lines(pieces)
         else:
@@ -36,6 +40,13 @@ class Lines:
 
     def __iter__(self) -> Iterator[bytes]:
         return chain([self.first], self._blocks)
+
+    def warnings(self) -> list[str]:
+        """On what its copy lacks, so far."""
+        lost = [f"{counted(self._lost_characters, 'character')} lost, now U+FFFD"] * bool(self._lost_characters)
+        return lost + [f"{counted(self.strays.kept, 'cell')} copied with bytes that are not UTF-8"] * bool(
+            self.strays.kept
+        )
 
     def _whole_lines(self, pieces: Iterable[bytes]) -> Iterator[bytes]:
         held: list[bytes] = []
@@ -50,9 +61,12 @@ class Lines:
             yield rest
 
     def _in_utf8(self, block: bytes) -> bytes:
-        if not self._is_decided and not block.isascii():
-            found, self._is_decided = analyze(block, self._label), True
+        if not self.is_decided and not block.isascii():
+            found, self.is_decided = analyze(block, self._label), True
             self.read_as = None if found.encoding in (None, "UTF-8") else found
+            # Garbled text that is saved in a code page is often UTF-8 again, and outweighs the other columns.
+            valid = [is_utf8(line) for line in block.splitlines() if not line.isascii()]
+            self.is_mostly_utf8 = self.read_as is None and 2 * sum(valid) >= len(valid)
         if self.read_as is None:
             return block
         encoding = str(self.read_as.encoding)
@@ -61,7 +75,7 @@ class Lines:
         return text.encode()
 
     def _counted(self, text: str) -> str:
-        self.lost_characters += text.count(_REPLACEMENT)
+        self._lost_characters += text.count(_REPLACEMENT)
         return text
 
 

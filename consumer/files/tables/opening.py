@@ -30,11 +30,9 @@ def format_of(source: Source) -> str | None:
     return format_by_name(source.file.path)
 
 
-def is_beside_tables(source: Source) -> bool:
-    """Data sets keep notes, checksums and markers such as _SUCCESS in their folders."""
-    if source.file.is_given:
-        return False
-    return PurePath(source.file.path).name.startswith((".", "_")) or not format_of(source)
+def is_marker(source: Source) -> bool:
+    """Data sets keep checksums and markers such as _SUCCESS in their folders."""
+    return not source.file.is_given and PurePath(source.file.path).name.startswith((".", "_"))
 
 
 def open_table(source: Source, selection: Selection) -> Table:

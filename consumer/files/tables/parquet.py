@@ -10,7 +10,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from consumer.files.source import Source
-from consumer.files.tables.table import BATCH_BYTES, PARQUET, Batch, Edits, Rows, Selection, no_such_field
+from consumer.files.tables.parquet_metadata import with_index_column, without_enum
+from consumer.files.tables.table import BATCH_BYTES, PARQUET, Batch, Edits, Rows, Selection, Writing, no_such_field
 from hanenc_core.arrow import BYTES_TYPES, TEXT_TYPES
 
 _MOST_ROWS = 1024  # in a batch; the stored size understates a column of repeats
@@ -22,12 +23,12 @@ type Path = tuple[str, ...]
 
 class Parquet:
     format = PARQUET
-    lost_characters = 0
 
     def __init__(self, source: Source, selection: Selection) -> None:
         if source.compression or source.file.size is None:
             raise OSError("Parquet is read from its end, so it can't be piped or compressed as a whole")
         self._selection, self._size, self._is_copied = selection, source.file.size, False
+        self._ids: range | None = None
         with _plain_faults():
             metadata = pq.read_metadata(source.stream)
             # Spark's old timestamps count microseconds. As nanoseconds, the year 9999 would overflow.
@@ -40,6 +41,9 @@ class Parquet:
                 coerce_int96_timestamp_unit=unit,
             )
             self._types = dict(_leaves(self._file.schema_arrow))
+
+    def warnings(self) -> list[str]:
+        return []
 
     def fields(self) -> list[str]:
         return [".".join(path) for path in self._types]
@@ -55,6 +59,9 @@ class Parquet:
                 about = metadata.row_group(group)
                 size = min(about.num_rows * BATCH_BYTES // (about.total_byte_size + 1) + 1, _MOST_ROWS)
                 for batch in self._file.iter_batches(size, [group], columns, use_threads=False):
+                    if self._ids:
+                        ids = pa.array(self._ids[first - 1 :][: len(batch)], pa.int64())
+                        batch = batch.append_column("", ids)
                     urls = (
                         [url.decode("utf-8", "replace") or None for url in _values(batch, url_path)]
                         if url_path
@@ -68,9 +75,13 @@ class Parquet:
                     first += len(batch)
 
     @contextmanager
-    def writer(self, output: IO[bytes], with_bom: bool) -> Iterator[Callable[[pa.RecordBatch], None]]:
+    def writer(self, output: IO[bytes], writing: Writing) -> Iterator[Callable[[pa.RecordBatch], None]]:
         self._is_copied = True
-        metadata, schema = self._file.metadata, self._file.schema_arrow
+        metadata, schema, path = self._file.metadata, self._file.schema_arrow, self._path(self._selection.field)
+        schema = pa.schema([without_enum(field, path) for field in schema], schema.metadata)
+        with_ids, ids = with_index_column(schema)
+        if writing.may_drop_rows and ids and len(ids) == metadata.num_rows:
+            schema, self._ids = with_ids, ids
         columns = [
             metadata.row_group(0).column(at) for at in range(metadata.num_columns * bool(metadata.num_row_groups))
         ]
@@ -81,7 +92,7 @@ class Parquet:
         def write(batch: pa.RecordBatch | None) -> None:
             nonlocal size
             if batch is not None:
-                held.append(batch)
+                held.append(pa.RecordBatch.from_arrays(batch.columns, schema=schema))
                 size += batch.get_total_buffer_size()
             if held and (batch is None or size >= _ROW_GROUP_BYTES):
                 writer.write_table(pa.Table.from_batches(held, schema))

@@ -5,9 +5,9 @@ from operator import attrgetter
 
 from consumer.files.parallel import Results
 from consumer.files.source import FAULTS, Source, cause_of
-from consumer.files.tables.opening import is_beside_tables, open_table
+from consumer.files.tables.opening import format_of, is_marker, open_table
 from consumer.files.tables.table import Batch, Rows, Selection, Table
-from consumer.files.walk import File, Problem
+from consumer.files.walk import File, PassedOver, Problem
 from consumer.files.workers import in_order
 
 
@@ -21,11 +21,13 @@ def map_rows[T](work: Callable[[Rows], T], selection: Selection, file: File, job
 
 
 def with_table[T](results: Callable[[Source, Table], Results[T]], selection: Selection, file: File) -> Results[T]:
-    """Other files in a folder of tables give nothing."""
     done = 0
     try:
         with Source(file) as source:
-            if is_beside_tables(source):
+            if is_marker(source):
+                return
+            if not file.is_given and not format_of(source):
+                yield PassedOver(file.path, "it is not known to be a table"), file.size or 0
                 return
             for result, size in results(source, open_table(source, selection)):
                 done += size

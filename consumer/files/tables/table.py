@@ -36,6 +36,13 @@ class Selection(Struct, frozen=True):
     max_bytes: int
 
 
+class Writing(Struct, frozen=True):
+    """How a copy is to be made."""
+
+    with_bom: bool
+    may_drop_rows: bool
+
+
 class Rows(Struct):
     """The part of a batch that a worker needs."""
 
@@ -57,16 +64,15 @@ class Batch(Struct):
 class Table(Protocol):
     format: str
 
-    @property
-    def lost_characters(self) -> int:
-        """Those that were undecodable in the file's encoding, so far."""
+    def warnings(self) -> list[str]:
+        """On text outside the field's repair that its copy has lost or left unreadable, so far."""
 
     def fields(self) -> Sequence[str]: ...
 
     def batches(self) -> Iterator[Batch]:
         """Raises any of `FAULTS`, as for a field that it lacks."""
 
-    def writer(self, output: IO[bytes], with_bom: bool) -> AbstractContextManager[Callable[[Any], object]]: ...
+    def writer(self, output: IO[bytes], writing: Writing) -> AbstractContextManager[Callable[[Any], object]]: ...
 
 
 def as_given(value: bytes, is_decoded: bool) -> bytes | str:
