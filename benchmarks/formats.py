@@ -11,6 +11,7 @@ from functools import partial
 import brotli
 from prometheus_client import CollectorRegistry, generate_latest
 
+from benchmarks.crawl import Crawl
 from benchmarks.library import texts
 from consumer.documents.judge import Judge
 from consumer.monitoring.metrics import Metrics
@@ -64,8 +65,8 @@ def best_seconds(call: Callable[[], object]) -> float:
 
 
 def time_formats() -> None:
-    pages = b"".join(texts.documents("page", legacy=False)[::4])
-    bodies = [(pages if size > 1000 else texts.awkward("clean UTF-8", size))[:size] for size in SIZES]
+    crawl = Crawl(["zh-Hans"], legacy=0, garbled=0)
+    bodies = [(crawl.pages if size > 1000 else crawl.texts)(size, 1)[0] for size in SIZES]
     print("| µs a document |", " | ".join(f"{size:,} B" for size in SIZES), "|\n|" + " --- |" * (len(SIZES) + 1))
     for name, (input_format, coding, wrap) in FORMS.items():
         cells = []

@@ -12,8 +12,6 @@ from benchmarks.accuracy.suites import SUITES
 from hanenc_core import ModelError, load_model
 from hanenc_core.builder.packages import InputError
 
-CACHE = Path(__file__).parents[2] / ".cache" / "accuracy"
-
 
 def _parser() -> argparse.ArgumentParser:
     names = ", ".join(suite.name for suite in SUITES)
@@ -44,7 +42,7 @@ def main() -> int:
             parser.error(f"{error}: `make accuracy-peers` installs the peers")
     try:
         model = load_model(options.model) if options.model else None
-        corpus = Corpus.fetch(CACHE)
+        corpus = Corpus.fetch()
     except (ModelError, InputError, OSError, subprocess.CalledProcessError) as error:
         parser.error(str(error))
 

@@ -17,6 +17,7 @@ from benchmarks.accuracy.languages import CJK, LANGUAGES
 from hanenc_core.builder.packages import catalogues, wheel
 from hanenc_core.model.file import Source
 
+CACHE = Path(__file__).parents[2] / ".cache" / "accuracy"
 SOURCES = Path(__file__).with_name("sources.json")
 
 _APPLICATIONS = ("django", "wagtail", "django-allauth", "django-cms", "sphinx")
@@ -33,9 +34,9 @@ class Corpus:
         self._sentences: dict[tuple[str, str], list[str]] = {}
 
     @classmethod
-    def fetch(cls, cache: Path) -> Corpus:
+    def fetch(cls) -> Corpus:
         sources = msgspec.json.decode(SOURCES.read_bytes(), type=list[Source])
-        return cls({source.name: wheel(source, cache) for source in sources})
+        return cls({source.name: wheel(source, CACHE) for source in sources})
 
     def messages(self, language: str) -> list[str]:
         """Running text of any length."""

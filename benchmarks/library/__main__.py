@@ -13,6 +13,7 @@ from rich.table import Table
 
 from benchmarks.library import texts
 from benchmarks.library.peers import ANALYZERS, DETECTORS, Tool
+from benchmarks.library.rows import rows
 from hanenc_core import Detector, analyze, decode, detect, repair
 
 ROUNDS = 3
@@ -104,7 +105,7 @@ def two_threads(documents: list[bytes]) -> str:
 parser = argparse.ArgumentParser(prog="make bench-library ARGS=…", description=__doc__)
 parser.add_argument("--folder", type=Path, help="time these files instead of generated text")
 parser.add_argument("--megabytes", type=int, default=1, help="the smaller size of the awkward inputs")
-parser.add_argument("--only", choices=["peers", "interfaces", "awkward", "threads"])
+parser.add_argument("--only", choices=["peers", "rows", "interfaces", "awkward", "threads"])
 options = parser.parse_args()
 
 if options.folder:
@@ -113,13 +114,10 @@ if options.folder:
         parser.error(f"{options.folder} has no file with anything in it")
 else:
     repair(texts.awkward("clean GBK", 100))  # loads the model and the decoders
-    workloads = {"single-byte text": texts.single_byte_documents()} | {
-        f"{'legacy' if legacy else 'UTF-8'} {shape}": texts.documents(shape, legacy)
-        for shape in ("short", "text", "page")
-        for legacy in (False, True)
-    }
+    workloads = texts.workloads()
 parts: dict[str, Callable[[], object]] = {
     "peers": partial(beside_peers, workloads),
+    "rows": rows,
     "interfaces": partial(interfaces, workloads),
     "awkward": partial(awkward_inputs, options.megabytes),
     "threads": partial(two_threads, list(workloads.values())[-1]),
