@@ -24,7 +24,10 @@ CHECKED = os.environ.get("HANENC_CHECKED") == "1"
 BUILD = Path("build/checked" if CHECKED else "build/fast")
 SCAN = Path("hanenc_core/scan")
 DECORATORS = {"@native": ["cfunc", "nogil"], "@native_class": ["final", "no_gc", "cclass"]}
-BUILT_INS = 'cdef extern from *:\n    void prefetch "__builtin_prefetch" (const void *) noexcept nogil\n'
+BUILT_INS = """cdef extern from *:
+    void prefetch "__builtin_prefetch" (const void *) noexcept nogil
+    int trailing_zeros "__builtin_ctzll" (unsigned long long) noexcept nogil
+"""
 
 
 def imported_sibling(statement: ast.stmt) -> Path | None:
@@ -96,9 +99,19 @@ def write_copies() -> None:
 
 
 # Cython's own checks do not reach C arrays and pointers, so the C compiler adds the checks for those.
-CHECKS = ["-O1", "-fsanitize=bounds,object-size", "-fsanitize-undefined-trap-on-error", "-fstack-protector-all"]
+CHECKS = [
+    "-O1",
+    "-fsanitize=bounds,object-size,signed-integer-overflow",
+    "-fno-wrapv",
+    "-fstrict-overflow",
+    "-fsanitize-undefined-trap-on-error",
+    "-fstack-protector-all",
+]
 # The C library clears a small object faster than the instruction that GCC would put in its place.
 FAST = ["-O3", "-g0", "-fno-builtin-memset"]
+# Python's own flags keep a register for the frame and let signed sums wrap, which stops loops from being vectorised.
+FAST += ["-fomit-frame-pointer", "-fno-wrapv", "-fstrict-overflow"]
+FOR_MSVC = ["/D__builtin_prefetch=__noop", "/D__builtin_ctzll=_tzcnt_u64"]
 DIRECTIVES = {
     "language_level": 3,
     "boundscheck": CHECKED,
@@ -113,7 +126,7 @@ DIRECTIVES = {
 
 write_copies()
 Errors.LEVEL = 3  # Cython would warn of the implicit noexcept once for every function
-flags = ["/D__builtin_prefetch=__noop"] if sys.platform == "win32" else CHECKS if CHECKED else FAST
+flags = FOR_MSVC if sys.platform == "win32" else CHECKS if CHECKED else FAST
 with contextlib.chdir(BUILD):  # tracebacks give paths from the folder that Cython ran in
     (extension,) = cythonize(
         [Extension("hanenc_core.scan._compiled", ["_compiled.pyx"], extra_compile_args=flags)],

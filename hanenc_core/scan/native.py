@@ -13,3 +13,8 @@ def native_class[Decorated](cls: Decorated) -> Decorated:
 
 def prefetch(address: object) -> None:
     """Asks the processor to bring that memory into its cache, and goes on meanwhile."""
+
+
+def trailing_zeros(word: int) -> int:
+    """How many of its lowest bits are clear. It must not be zero."""
+    return (word & -word).bit_length() - 1

@@ -35,12 +35,13 @@ from hanenc_core.scan.model.tables import Model
 from hanenc_core.scan.native import native, native_class
 from hanenc_core.scan.passages import PassageReader, Reading
 from hanenc_core.scan.snapshot import Snapshot
-from hanenc_core.scan.spans import Block
+from hanenc_core.scan.spans import MARGIN, Block
 from hanenc_core.scan.syntax.hints import Header
 from hanenc_core.scan.syntax.page import Page
 
 BLOCK: Final = 4096
-TRANSCODED: Final = 3 * BLOCK + LOOKAHEAD
+BLOCK_ROOM: Final = BLOCK + MARGIN
+TRANSCODED: Final = 3 * BLOCK + LOOKAHEAD + MARGIN
 HELD_BACK: Final = PASSAGE + 2 * LOOKAHEAD  # so that a passage that starts in a block also ends in it
 
 
@@ -57,7 +58,7 @@ class Reader:
     language: LanguageTally
     unused: Snapshot  # of its parts, or None
 
-    block = cython.declare(cython.uchar[BLOCK])
+    block = cython.declare(cython.uchar[BLOCK_ROOM])
     filled: cython.int
     base: cython.Py_ssize_t  # where the block starts in the document
     size: cython.Py_ssize_t

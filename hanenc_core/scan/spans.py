@@ -11,6 +11,7 @@ from hanenc_core.scan.native import native, native_class
 
 MOST_SPANS: Final = 100  # for each family, since any may turn out to be the document's
 MOST_KEPT: Final = 256
+MARGIN: Final = 33  # bytes after a block that may be looked at, so that loops need no slow ending
 TAIL_IN_DOUBT: Final = -2  # as a channel in the log: it is damage only if the document has enough like it
 
 Finding: Any = cython.struct(

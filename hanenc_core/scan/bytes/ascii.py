@@ -3,9 +3,9 @@
 from typing import Final
 
 import cython
-from cython.cimports.libc.string import memchr
+from cython.cimports.libc.string import memchr, memcpy
 
-from hanenc_core.scan.native import native
+from hanenc_core.scan.native import native, trailing_zeros
 
 ESCAPE: Final = 0x1B
 VECTOR: Final = 16
@@ -49,6 +49,47 @@ def find_byte(
 ) -> cython.Py_ssize_t:
     found: cython.p_const_uchar = cython.cast(cython.p_const_uchar, memchr(data + at, byte, end - at))
     return found - data if found else end
+
+
+@native
+@cython.inline
+def find_any(
+    data: cython.p_const_uchar,
+    at: cython.Py_ssize_t,
+    end: cython.Py_ssize_t,
+    wanted: cython.uint,
+    highest: cython.uchar,
+) -> cython.Py_ssize_t:
+    """The place of the first byte that is one of the four in `wanted`, or above `highest`; else `end`."""
+    marks = cython.declare(cython.uchar[VECTOR])
+    halves = cython.declare(cython.ulonglong[2])
+    offset: cython.int
+    while end - at >= VECTOR:
+        for offset in range(VECTOR):  # branch-free, so that the C compiler vectorises it
+            marks[offset] = is_among(data[at + offset], wanted) | (data[at + offset] > highest)
+        memcpy(halves, marks, VECTOR)
+        if halves[0] | halves[1]:
+            return at + (halves[0] == 0) * 8 + trailing_zeros(halves[0] or halves[1]) // 8
+        at += VECTOR
+    while at < end and not is_among(data[at], wanted) and data[at] <= highest:
+        at += 1
+    return at
+
+
+@native
+@cython.inline
+def any_of(first: cython.uchar, second: cython.uchar, third: cython.uchar, fourth: cython.uint) -> cython.uint:
+    return first | second << 8 | third << 16 | fourth << 24
+
+
+@native
+@cython.inline
+def is_among(byte: cython.uchar, wanted: cython.uint) -> cython.uchar:
+    found: cython.uchar = 0
+    shift: cython.int
+    for shift in range(0, 32, 8):
+        found |= byte == cython.cast(cython.uchar, wanted >> shift)
+    return found
 
 
 @native

@@ -5,6 +5,7 @@ from typing import Any
 import cython
 from cython.cimports.libc.string import memcpy
 
+from hanenc_core.scan.bytes.ascii import skip_ascii
 from hanenc_core.scan.bytes.characters import NO_CHAR, is_surrogate, next_char, step
 from hanenc_core.scan.bytes.schemes import scheme_of
 from hanenc_core.scan.layout import BAD, DOUBLE_BYTE_SCHEME, EUC_JP, SINGLE_BYTE_SCHEME, UTF8
@@ -47,7 +48,7 @@ def count_char(text: Text, point: cython.uint) -> cython.int:
 
 @native
 @cython.inline
-def decode_cjk(
+def decode_usual(
     model: Model,
     encoding: cython.int,
     width: cython.Py_ssize_t,
@@ -66,13 +67,23 @@ def decode_cjk(
     word: cython.uint = 0
     point: cython.uint
     is_usual: cython.bint
+    offset: cython.int
     count: cython.Py_ssize_t = 0
     at: cython.Py_ssize_t = 0
     while at < stop - 3:
         memcpy(cython.address(word), data + at, 4)
+        if not word >> 7 & 0x01010101:
+            for offset in range(4):
+                text[count + offset], starts[count + offset] = word >> 8 * offset & 0xFF, at + offset
+            count += 4
+            at += 4
+            continue
         if width == 3:
             point = (word & 0x0F) << 12 | word >> 2 & 0xFC0 | word >> 16 & 0x3F
             is_usual = word & 0xC0C0F0 == 0x8080E0 and point >= 0x800 and not is_surrogate(point)
+        elif encoding == UTF8:
+            point = (word & 0x1F) << 6 | word >> 8 & 0x3F
+            is_usual = word & 0xC0E0 == 0x80C0 and point >= 0x80
         else:
             point = pairs[(word & 0x7F) << 8 | word >> 8 & 0xFF] & 0x1FFFFF
             is_usual = word & high_bits == high_bits and point != BAD
@@ -115,10 +126,14 @@ def decode_run(
             text[at], starts[at] = table[data[at]], at
         count = at = max(stop, 0)
     elif encoding == UTF8:
-        count = decode_cjk(model, UTF8, 3, data, stop, size, text, starts)
+        at = skip_ascii(data, 0, max(stop, 0), 0x7F)
+        if at < stop and data[at] < 0xE0:
+            count = decode_usual(model, UTF8, 2, data, stop, size, text, starts)
+        else:
+            count = decode_usual(model, UTF8, 3, data, stop, size, text, starts)
         at = starts[count]
     elif scheme_of[encoding] == DOUBLE_BYTE_SCHEME:
-        count = decode_cjk(model, encoding, 2, data, stop, size, text, starts)
+        count = decode_usual(model, encoding, 2, data, stop, size, text, starts)
         at = starts[count]
     while at < stop:
         taken = next_char(model, encoding, data + at, size - at, mode)

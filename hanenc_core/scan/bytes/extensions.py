@@ -36,8 +36,8 @@ def codecs_that_fail(
 @native
 def goes_beyond_gb2312(data: cython.p_const_uchar, size: cython.Py_ssize_t) -> cython.bint:
     """Most text does not, and this is ten times as fast as reading it a character at a time."""
-    least: cython.schar = 0
+    least: cython.uchar = 0xFF
     at: cython.Py_ssize_t
     for at in range(size):  # branch-free, so that the C compiler vectorises it
-        least = min(least, cython.cast(cython.schar, data[at]))
-    return least <= 0xA0 - 0x100
+        least = min(least, cython.cast(cython.uchar, data[at] ^ 0x80))
+    return least <= 0xA0 ^ 0x80

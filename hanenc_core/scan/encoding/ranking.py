@@ -110,6 +110,9 @@ class Ranking:
         costs = cython.declare(cython.sint[ENCODING_COUNT])
         window.data, window.stop, window.size, window.far_cost = data, stop, size, -1
         sift(cython.address(self.memory), data, stop, size, cython.address(window.evidence))
+        if not window.evidence.stop and self.reads_only_evidence():
+            memset(scores, 0, ENCODING_COUNT * cython.sizeof(Scores))
+            return
         window.near_cost = weigh_context(self.model, cython.address(window.evidence), window.context)
         favourite: cython.int = self.run_cheap_tests(cython.address(window), scores)
         best: cython.int = NEVER // 2
@@ -308,6 +311,15 @@ class Ranking:
         for encoding in range(end):
             count += self.is_rival(encoding)
         return count
+
+    @native
+    def reads_only_evidence(self) -> cython.bint:
+        """Whether a window of ASCII and of words that have been seen can change nothing."""
+        encoding: cython.int
+        for encoding in range(FIRST_SINGLE_BYTE):
+            if self.is_rival(encoding) and not keeps_ascii(encoding):
+                return False
+        return True
 
     @native
     def needs_every_byte(self) -> cython.bint:

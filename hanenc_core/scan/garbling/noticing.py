@@ -8,6 +8,7 @@ from hanenc_core.scan.garbling.stories import Stories, compare_stories, evidence
 from hanenc_core.scan.hand_set import (
     CONTEXT,
     END_OF_GARBAGE,
+    SAMPLE,
     SURE,
     SUSPICIOUS,
     USUAL_LETTER,
@@ -19,21 +20,24 @@ from hanenc_core.scan.layout import (
     CLASSES,
     COLUMNS,
     ENGLISH_LANE,
+    LANES,
     LETTER,
     MARK,
     NEVER,
     NOT_JAPANESE,
     TEXT,
+    UTF8,
     WEB_LANE,
 )
-from hanenc_core.scan.model.scoring import expect_costs, letter_row
-from hanenc_core.scan.model.tables import Model, slot_of
+from hanenc_core.scan.model.scoring import add_costs, expect_costs, least_cost, letter_row, start_lanes
+from hanenc_core.scan.model.tables import Model, Oddity, is_half_width, slot_of
 from hanenc_core.scan.native import native, native_class
 
 SOUND: Final = 0
 ODD: Final = 1
 DAMAGED: Final = 2
 
+PLAIN_RUN: Final = 8
 ZONE: Final = TEXT // 64 + 1  # characters
 
 # One of those levels, and a bit for each zone of the text that gave cause for it.
@@ -104,8 +108,13 @@ def is_in_cjk(text: cython.p_const_uint, at: cython.int) -> cython.bint:
 
 @native
 @cython.inline
-def is_half_width(slot: cython.uint) -> cython.bint:
-    return cython.cast(cython.uint, slot - 0xFF66) < 0xFFA0 - 0xFF66
+def is_plain(text: cython.p_const_uint) -> cython.bint:
+    """Whether PLAIN_RUN characters are all printable ASCII, which is never odd."""
+    others: cython.uint = 0
+    at: cython.int
+    for at in range(PLAIN_RUN):  # branch-free, so that the C compiler vectorises it
+        others |= text[at] - ord(" ") | text[at] + 1
+    return others < 0x80
 
 
 @native_class
@@ -113,6 +122,7 @@ class Noticer:
     model: Model
     lane: cython.int  # the language that the document has had so far
     alphabet: cython.int  # the last such that was alphabetic
+    has_language: cython.bint
     alarm: cython.int
 
     @cython.cfunc
@@ -121,8 +131,20 @@ class Noticer:
 
     @native
     def follow_language(self, lane: cython.int) -> cython.void:
-        self.lane = lane
+        self.lane, self.has_language = lane, True
         self.alphabet = lane if lane >= COLUMNS or lane == WEB_LANE else self.alphabet
+
+    @native
+    def guess_alphabet(self, text: cython.p_const_uint, count: cython.int) -> cython.void:
+        """All but English is odd at first. This learns the language for a fraction of what the stories cost."""
+        lanes = cython.declare(cython.sint[LANES])
+        start_lanes(self.model, UTF8, lanes)
+        add_costs(self.model, ord(" "), text, count, lanes)
+        least: cython.int = least_cost(lanes)
+        lane: cython.int = 0
+        while lanes[lane] != least:
+            lane += 1
+        self.alphabet, self.has_language = lane if lane >= COLUMNS else self.alphabet, True
 
     @native
     def grow_wary(self) -> cython.void:
@@ -135,37 +157,41 @@ class Noticer:
         self, text: cython.p_const_uint, at: cython.Py_ssize_t, count: cython.int, with_chains: cython.bint
     ) -> cython.int:
         """Where oddities first add up to an alarm; `count` if nowhere."""
-        oddity: cython.p_const_schar = self.model.oddity
+        oddities: cython.pointer[Oddity] = self.model.oddities
         steps: cython.p_const_uchar = self.model.odd_steps
-        classes: cython.p_const_uchar = self.model.odd_class
         alarm: cython.int = self.alarm
         weight: cython.int = 1 + (self.lane >= COLUMNS)  # CJK text mixes scripts far more than other text does
         running: cython.int = 0
         before: cython.uint = slot_of(text[at - 1]) if at else ord(" ")
-        han: cython.uint = classes[0x5B57]
-        last_class: cython.uint = classes[before]
+        last: Oddity = oddities[before]
         while at < count:
-            slot: cython.uint = slot_of(text[at])
-            running += oddity[slot] + steps[last_class * CLASSES + classes[slot]] * weight
-            # One character that Japanese lacks makes its whole run of Han such.
-            last_class = last_class if (last_class == NOT_JAPANESE) & (classes[slot] == han) else classes[slot]
-            if cython.cast(cython.uint, (before | slot) - 0x80) < 0x2000 - 0x80 or is_half_width(slot):
-                running += self.oddity_of_letters(before, slot)
-            if with_chains:
-                running -= chain_credit(self.model, before, slot)
-                running -= chain_credit(self.model, slot, slot_of(text[at + 1])) if at + 1 < count else 0
-            running &= ~(running >> 31)  # max(running, 0), without a branch that would be mispredicted
-            if running >= alarm:
-                break
-            before = slot
-            at += 1
+            stop: cython.Py_ssize_t = min(at + PLAIN_RUN, count)
+            if before < 0x80 and stop < count and not running and is_plain(text + at):
+                at, before = stop, text[stop - 1]
+                last = oddities[before]
+            while at < stop:
+                slot: cython.uint = slot_of(text[at])
+                odd: Oddity = oddities[slot]
+                running += odd.alone + steps[last.odd_class * CLASSES + odd.odd_class] * weight
+                if odd.is_alphabetic | last.is_alphabetic:
+                    running += self.oddity_of_letters(before, slot)
+                if with_chains:
+                    running -= chain_credit(self.model, before, slot)
+                    running -= chain_credit(self.model, slot, slot_of(text[at + 1])) if at + 1 < count else 0
+                running &= ~(running >> 31)  # max(running, 0), without a branch that would be mispredicted
+                if running >= alarm:
+                    return at
+                # One character that Japanese lacks makes its whole run of Han such.
+                odd.odd_class |= odd.han_mask * (last.odd_class == NOT_JAPANESE)
+                before, last = slot, odd
+                at += 1
         return at
 
     @native
     @cython.inline
     def oddity_of_letters(self, before: cython.uint, slot: cython.uint) -> cython.int:
         has_letter: cython.bint = self.model.script[before] == LETTER or self.model.script[slot] == LETTER
-        if self.alphabet < COLUMNS or not (has_letter or is_half_width(slot)):
+        if self.alphabet < COLUMNS or not ((has_letter and (before | slot) < 0x2000) or is_half_width(slot)):
             return 0
         return letter_row(self.model, before, slot)[self.alphabet] - USUAL_LETTER
 
@@ -187,6 +213,9 @@ class Noticer:
                     return Suspicion(DAMAGED, zones | zones_of(start, count))
                 if at > start and is_filler(text, at) and text[at - 1] == text[at]:
                     zones |= zones_of(at, at + 1)
+            if not is_cjk and not self.has_language and count - start >= 2 * SAMPLE:
+                self.guess_alphabet(text + start, 4 * CONTEXT)
+                continue
             expect_costs(self.model, text + start, end - start)
             if is_cjk and self.next_alarm(text, start, end, True) == end:
                 done = alarm + 1

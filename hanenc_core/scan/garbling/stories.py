@@ -6,7 +6,7 @@ Either story may change lanes at a price, since texts quote other languages and 
 from typing import Any, Final
 
 import cython
-from cython.cimports.libc.string import memset
+from cython.cimports.libc.string import memcpy, memset
 
 from hanenc_core.scan.bytes.ascii import is_digit, is_letter
 from hanenc_core.scan.bytes.characters import is_undecodable
@@ -44,13 +44,20 @@ from hanenc_core.scan.layout import (
     UTF8,
     WEB_LANE,
 )
-from hanenc_core.scan.model.scoring import add_cjk_costs, add_class_costs, expect_costs, letter_row
+from hanenc_core.scan.model.scoring import SLICE, add_cjk_costs, add_class_costs, expect_costs, letter_row
 from hanenc_core.scan.model.tables import Model, slot_of
 from hanenc_core.scan.native import native, prefetch
 
 OUT_OF_REACH: Final = 4000
 SEEN_BITS: Final = 8
 
+# What one character costs after another.
+Step: Any = cython.struct(
+    columns=cython.short[COLUMNS],
+    row=cython.p_const_uchar,  # its letters' part, in each alphabetic lane
+    is_in_run=cython.bint,  # of CJK characters, where languages seldom change
+    at=cython.int,
+)
 Stories: Any = cython.struct(
     sound=cython.short[TEXT],
     odds=cython.short[TEXT],  # the log-odds that it is garbage
@@ -78,9 +85,10 @@ def sound_costs(
     """Each character's cost after those before it, in the languages of the encoding. Returns the last one's lane."""
     entries = cython.declare(cython.short[2 * LANES])  # the second half is for the inside of a CJK run
     lanes = cython.declare(cython.short[LANES])
-    columns = cython.declare(cython.sint[COLUMNS])
+    found = cython.declare(Step[SLICE])
     steps = cython.declare(cython.short[LANES])
     lane: cython.int
+    place: cython.int
     expect_costs(model, text, count)
     for lane in range(LANES):
         lanes[lane] = min(model.affinity[encoding * LANES + lane], OUT_OF_REACH)
@@ -97,41 +105,67 @@ def sound_costs(
         if first_lane < CJK_LANES:  # and after a drawing or a quotation it returns to that
             entries[first_lane] = CHANGE_OF_LANE // 2
     before: cython.uint = ord(" ")
-    is_composed: cython.bint = False
-    at: cython.int
-    for at in range(count):
-        slot: cython.uint = slot_of(text[at])
-        if slot == GAP or is_hole(slot):
-            costs[at] = HOLE if slot != GAP else LOST_CHARACTER // (3 if at and text[at - 1] == GAP else 1)
-            continue
-        if is_composed:  # it was scored with its letter
-            costs[at], is_composed = 0, False
-            continue
-        composed: cython.uint = composed_with_next(model, text, at, count)
-        slot, is_composed = composed or slot, composed != 0
-        memset(columns, 0, cython.sizeof(columns))
-        add_cjk_costs(model, before, slot, columns)
-        add_class_costs(model, before, slot, CJK_LANES, COLUMNS, columns)
-        columns[GARBLED_LANE] = cost_in_older_japanese(model, before, slot, columns[JAPANESE_LANE])
-        columns[BINARY_LANE] = garbage_step(model, before, slot)[ORNAMENT_LANE]
-        columns[BINARY_LANE] += model.as_ornament[slot]
-        row: cython.p_const_uchar = letter_row(model, before, slot)
-        in_alphabets: cython.short = columns[ALPHABETIC_COLUMN]
-        for lane in range(LANES):
-            steps[lane] = in_alphabets + row[lane]
-        for lane in range(COLUMNS):
-            steps[lane] = columns[lane]
-        is_in_run: cython.bint = min(model.script[before], model.script[slot]) >= HAN  # languages seldom change there
-        costs[at] = advance(lanes, entries + is_in_run * LANES, steps, LANES)
-        if 0x300 <= slot < 0x370 and 0xC0 <= before < 0x2000:  # a second accent
-            costs[at] = min(costs[at], SAME_BLOCK)
-        elif slot >= 0x250:
-            costs[at] = min(costs[at], cost_in_a_list(model, text, at))
-        before = slot
+    at: cython.int = 0
+    while at < count:
+        # Looking a slice up before any of it is scored lets the look-ups overlap.
+        size: cython.int = 0
+        while at < count and size < SLICE:
+            slot: cython.uint = slot_of(text[at])
+            if slot == GAP or is_hole(slot):
+                costs[at] = HOLE if slot != GAP else LOST_CHARACTER // (3 if at and text[at - 1] == GAP else 1)
+                at += 1
+                continue
+            composed: cython.uint = composed_with_next(model, text, at, count)
+            slot = composed or slot
+            look_up(model, before, slot, at, found + size)
+            costs[at] = most_cost(model, before, slot, text, at)
+            if composed:  # the accent is scored with its letter
+                at += 1
+                costs[at] = 0
+            before = slot
+            size += 1
+            at += 1
+        for place in range(size):
+            for lane in range(LANES):
+                steps[lane] = found[place].columns[ALPHABETIC_COLUMN] + found[place].row[lane]
+            memcpy(steps, found[place].columns, COLUMNS * cython.sizeof(cython.short))
+            cost: cython.short = advance(lanes, entries + found[place].is_in_run * LANES, steps, LANES)
+            costs[found[place].at] = min(costs[found[place].at], cost)
     lane = 0
     while count and lane < LANES - 1 and lanes[lane]:
         lane += 1
     return lane
+
+
+@native
+@cython.inline
+def look_up(
+    model: Model, before: cython.uint, slot: cython.uint, at: cython.int, found: cython.pointer[Step]
+) -> cython.void:
+    columns = cython.declare(cython.sint[COLUMNS])
+    column: cython.int
+    for column in range(COLUMNS):
+        columns[column] = 0
+    add_cjk_costs(model, before, slot, columns)
+    add_class_costs(model, before, slot, CJK_LANES, COLUMNS, columns)
+    columns[GARBLED_LANE] = cost_in_older_japanese(model, before, slot, columns[JAPANESE_LANE])
+    columns[BINARY_LANE] = garbage_step(model, before, slot)[ORNAMENT_LANE] + model.as_ornament[slot]
+    for column in range(COLUMNS):
+        found.columns[column] = columns[column]
+    found.row, found.at = letter_row(model, before, slot), at
+    found.is_in_run = min(model.script[before], model.script[slot]) >= HAN
+    prefetch(found.row)
+
+
+@native
+@cython.inline
+def most_cost(
+    model: Model, before: cython.uint, slot: cython.uint, text: cython.p_const_uint, at: cython.int
+) -> cython.int:
+    """What it costs in any lane at most, as a second accent or as a member of a list."""
+    if 0x300 <= slot < 0x370 and 0xC0 <= before < 0x2000:
+        return SAME_BLOCK
+    return cost_in_a_list(model, text, at) if slot >= 0x250 else OUT_OF_REACH
 
 
 @native
@@ -141,7 +175,9 @@ def cost_in_older_japanese(model: Model, before: cython.uint, slot: cython.uint,
     lanes = cython.declare(cython.sint[CJK_LANES])
     if in_hiragana(before) == before and in_hiragana(slot) == slot:
         return today
-    memset(lanes, 0, cython.sizeof(lanes))
+    lane: cython.int
+    for lane in range(CJK_LANES):
+        lanes[lane] = 0
     add_cjk_costs(model, in_hiragana(before), in_hiragana(slot), lanes)
     return lanes[JAPANESE_LANE]
 

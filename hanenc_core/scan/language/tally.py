@@ -4,13 +4,19 @@ One score per language sums the language patent's terms: marker rates, run lengt
 between classes, and the two-character chains refine them for as long as the answer is in doubt.
 """
 
+from typing import Final
+
 import cython
+from cython.cimports.libc.string import memset
 
 from hanenc_core.scan.hand_set import LEAST_TO_SAMPLE, LETTERS_PER_CJK, SAMPLING, SETTLED, VERSE
 from hanenc_core.scan.layout import CJK_LANES, FULL_WIDTH, HANGUL, LANES, LETTER, MARK, NEVER, SPACE, UTF8
 from hanenc_core.scan.model.scoring import add_cjk_costs, add_class_costs, expect_costs
 from hanenc_core.scan.model.tables import BARRED, Model, slot_of
 from hanenc_core.scan.native import native, native_class
+
+JAMO_BLOCK: Final = 0x11
+PORTION: Final = 40  # characters that are scored between two looks at whether a sample will do
 
 
 @native_class
@@ -27,11 +33,35 @@ class LanguageTally:
 
     @native
     def add(self, text: cython.p_const_uint, count: cython.int) -> cython.void:
+        has_cjk: cython.uint = 0
+        letters: cython.int = 0
+        at: cython.Py_ssize_t
+        for at in range(0 if self.cjk_chars else count):  # branch-free, so that the C compiler vectorises it
+            has_cjk |= (text[at] >= 0x2E80) | (text[at] >> 8 == JAMO_BLOCK)
+            letters += (text[at] >= 0xC0) & (text[at] < 0x2000)
+        if not self.cjk_chars and not has_cjk:
+            self.letters += letters
+            return
+        at = 0
+        while count - at > 2 * PORTION and not self.may_sample():
+            self.add_cjk(text + at, PORTION)
+            at += PORTION
+        self.add_cjk(text + at, count - at)
+
+    @native
+    @cython.inline
+    def may_sample(self) -> cython.bint:
+        nothing = cython.declare(cython.sint[CJK_LANES])
+        memset(nothing, 0, cython.sizeof(nothing))
+        return self.cjk_chars > LEAST_TO_SAMPLE and self.lead(nothing) >= SETTLED
+
+    @native
+    def add_cjk(self, text: cython.p_const_uint, count: cython.int) -> cython.void:
         lanes = cython.declare(cython.sint[CJK_LANES])
         lane: cython.int
         for lane in range(CJK_LANES):
             lanes[lane] = 0
-        is_sampling: cython.bint = self.cjk_chars > LEAST_TO_SAMPLE and self.lead(lanes) >= SETTLED
+        is_sampling: cython.bint = self.may_sample()
         stride: cython.int = SAMPLING if is_sampling else 1
         cjk_chars: cython.int = 0
         letters: cython.int = 0

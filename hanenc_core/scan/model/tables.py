@@ -1,6 +1,6 @@
 """The model's tables, as the loops see them. docs/model.md says what each one holds."""
 
-from typing import Final
+from typing import Any, Final
 
 import cython
 from cython.cimports.libc.string import memcpy
@@ -23,6 +23,7 @@ from hanenc_core.scan.layout import (
     LEADS,
     LETTERS,
     NEVER,
+    NOT_JAPANESE,
     ORNAMENT_LANE,
     PRIVATE,
     SLOTS,
@@ -33,6 +34,14 @@ from hanenc_core.scan.model.hashing import HashTable, extend_key, hashed_size
 from hanenc_core.scan.native import native, native_class
 
 BARRED: Final = NEVER // 4  # the affinity of a lane that an encoding never holds
+
+# All that noticing asks about each character, in one place.
+Oddity: Any = cython.struct(
+    alone=cython.schar,
+    odd_class=cython.uchar,
+    is_alphabetic=cython.uchar,  # beyond ASCII, so that its pairs count too
+    han_mask=cython.uchar,  # NOT_JAPANESE, which has every bit of a class, if it is Han
+)
 
 
 @native_class
@@ -78,7 +87,7 @@ class Model:
 
     # Garbling.
     rarity: cython.p_const_uchar
-    oddity: cython.p_const_schar
+    oddities: cython.pointer[Oddity]
     odd_class: cython.p_const_uchar
     odd_steps: cython.p_const_uchar
     garbage_transition: cython.p_const_uchar
@@ -100,7 +109,9 @@ class Model:
         plain = [len(data) for name, data in tables.items() if name.split("/")[0] not in hashed]
         domains = [name for name in tables if name.startswith("domain/")]
         sizes["domains"] = hashed_size([bytes(8 * len(domains))])
-        self.arena = Arena([*sizes.values(), *plain, ENCODING_COUNT * (4 * LANES + 4 * 256), SLOTS, 8 * SLOTS])
+        self.arena = Arena(
+            [*sizes.values(), *plain, ENCODING_COUNT * (4 * LANES + 4 * 256), SLOTS, 8 * SLOTS, 4 * SLOTS]
+        )
         (
             self.chains,
             self.references,
@@ -118,19 +129,22 @@ class Model:
         self.references.add(tables["references"], 0, 0, 0)
         self.compositions.add(tables["compositions"], 0, 0, 0)
         self.rarity = self.table(tables, "rarity", SLOTS)
-        self.oddity = cython.cast(cython.p_const_schar, self.table(tables, "oddity", SLOTS))
         self.odd_steps = self.table(tables, "odd_steps", CLASSES * CLASSES)
         self.garbage_transition = self.table(tables, "garbage_transition", CLASSES * CLASSES * GARBAGE_LANES)
         self.garbage_within = self.table(tables, "garbage_within", SLOTS * GARBAGE_LANES)
-        self.derive_tables()
+        self.derive_tables(self.sized(tables, "oddity", SLOTS))
 
     @cython.cfunc
-    def derive_tables(self) -> None:
+    def derive_tables(self, oddity: cython.p_const_uchar) -> None:
         as_ornament: cython.p_uchar = self.arena.take(SLOTS)
         self.as_ornament = as_ornament
         self.readers = cython.cast(cython.pointer[cython.ulonglong], self.arena.take(8 * SLOTS))
+        self.oddities = cython.cast(cython.pointer[Oddity], self.arena.take(4 * SLOTS))
         at: cython.Py_ssize_t
         for at in range(SLOTS):
+            is_alphabetic: cython.bint = 0x80 <= at < 0x2000 or is_half_width(at)
+            is_han: cython.bint = self.odd_class[at] == self.odd_class[ord("字")]
+            self.oddities[at] = Oddity(oddity[at], self.odd_class[at], is_alphabetic, NOT_JAPANESE * is_han)
             as_ornament[at] = self.garbage_within[at * GARBAGE_LANES + ORNAMENT_LANE]
         for at in range(self.codes.mask + 1):
             key: cython.uint = self.codes.slots[2 * at]
@@ -244,6 +258,12 @@ def slot_of(point: cython.uint) -> cython.uint:
     if point >= 0xF0000:
         return PRIVATE
     return ASTRAL_HAN if 0x20000 <= point < 0x32400 else ASTRAL
+
+
+@native
+@cython.inline
+def is_half_width(slot: cython.uint) -> cython.bint:
+    return cython.cast(cython.uint, slot - 0xFF66) < 0xFFA0 - 0xFF66
 
 
 @native

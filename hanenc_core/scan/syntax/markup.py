@@ -8,7 +8,7 @@ from typing import Final
 import cython
 from cython.cimports.libc.string import memcmp
 
-from hanenc_core.scan.bytes.ascii import find_byte, is_letter, lower
+from hanenc_core.scan.bytes.ascii import any_of, find_any, find_byte, is_letter, lower
 from hanenc_core.scan.bytes.schemes import is_wide
 from hanenc_core.scan.layout import HTML, JSON, NO_ENCODING, PLAIN, TAGGED_TEXT, UNSNIFFED, UTF8, XML
 from hanenc_core.scan.model.tables import Model
@@ -187,11 +187,10 @@ class Markup:
         while at < end and self.state != IN_TEXT:
             if self.state == IN_TAG and at >= slow_until:
                 start: cython.Py_ssize_t = at
-                while at < end - 1 and cython.cast(cython.uchar, data[at] - ord("=")) > 1 and data[at] < 0x80:
-                    at += 1
+                at = find_any(data, at, end - 1, any_of(ord("="), ord(">"), ord(">"), ord(">")), 0x7F)
                 self.previous = data[at - 1] if at > start else self.previous
             elif self.state == IN_VALUE and at >= slow_until:
-                close: cython.Py_ssize_t = find_byte(data, at, end, self.quote)
+                close: cython.Py_ssize_t = find_any(data, at, end, self.quote * 0x01010101, 0xFF)
                 if is_wary and (close == end or self.may_run_over(data, at, close)):
                     slow_until = close
                 else:

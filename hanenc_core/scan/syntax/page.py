@@ -2,13 +2,13 @@
 
 import cython
 
-from hanenc_core.scan.bytes.ascii import find_byte, is_letter
+from hanenc_core.scan.bytes.ascii import any_of, find_any, is_letter
 from hanenc_core.scan.bytes.characters import NO_CHAR
 from hanenc_core.scan.garbling.ascii_marks import AsciiMarks
 from hanenc_core.scan.layout import JSON, XML
 from hanenc_core.scan.model.tables import Model
 from hanenc_core.scan.native import native, native_class
-from hanenc_core.scan.spans import Block
+from hanenc_core.scan.spans import MARGIN, Block
 from hanenc_core.scan.syntax.escapes import escaped_char, starts_passage
 from hanenc_core.scan.syntax.markup import IN_TEXT, Markup
 
@@ -39,38 +39,54 @@ class Page:
             at = self.markup.next_text(data, at, end)
             if self.markup.state != IN_TEXT or at == end:
                 break
-            stop: cython.int = end
-            if self.markup.has_tags():
-                stop = at if data[at] == ord("<") else find_byte(data, at, end, ord("<"))
-            if stop > at:
-                at = self.read_text(block, at, stop, stops_at_escapes)
-            if at < stop:
-                return at
-            if stop < end:
-                self.markup.open_tag()
+            escape: cython.uchar = self.markup.escape()
+            opener: cython.uchar = ord("<") if self.markup.has_tags() else ord('"') if escape else ord("?")
+            if data[at] != opener and (data[at] != escape or not escape):
+                stop: cython.int = find_any(data, at, end, any_of(opener, escape or opener, ord("?"), ord("(")), 0xFF)
+                self.read_plain(data + at, stop - at)
+                at = stop
+            if at == end:
+                break
+            if data[at] == opener and opener != ord("?"):
                 self.pending_letters, self.has_words, self.is_in_quoted_tag = 0, False, False
-                at += 1
+                if opener == ord("<"):
+                    self.markup.open_tag()
+                    at += 1
+                    continue
+            taken: cython.uint = escaped_char(self.model, data + at, block.size - at) if data[at] == escape else 0
+            if stops_at_escapes and starts_passage(taken):
+                return at
+            at += self.read_special(block, at, taken, end)
         return end
 
     @native
     @cython.inline
-    def read_text(self, block: Block, start: cython.int, end: cython.int, stops_at_escapes: cython.bint) -> cython.int:
-        data: cython.p_const_uchar = block.data
-        escape: cython.uchar = self.markup.escape() or ord("?")
-        inked: cython.ushort = data[start] > ord(" ")
-        letters: cython.ushort = is_letter(data[start])
-        is_special: cython.uchar = (data[start] == escape) | (data[start] == ord("?"))
-        at: cython.Py_ssize_t
-        for at in range(start + 1, end):  # branch-free, so that the C compiler vectorises it
-            inked += data[at] > ord(" ")
-            letters += is_letter(data[at]) & (data[at - 1] < 0x80)  # after a high byte it may be a trail
-            is_special |= (data[at] == escape) | (data[at] == ord("?"))
-            is_special |= (data[at] == ord("c")) & (data[at - 1] == ord("("))  # it may be `(cid:`
-        if is_special or self.holds_data():
-            return self.read_closely(block, start, end, stops_at_escapes)
-        self.visible_bytes += inked
-        self.letters += letters
-        return end
+    def read_plain(self, data: cython.p_const_uchar, size: cython.int) -> cython.void:
+        """It looks at up to MARGIN bytes after them."""
+        letters: cython.int = 0
+        at: cython.Py_ssize_t = 0
+        offset: cython.int
+        while at < size:
+            left: cython.uchar = min(size - at, MARGIN)
+            inked: cython.uchar = 0
+            in_stride: cython.uchar = 0
+            ends_word: cython.uchar = 0
+            for offset in range(MARGIN - 1):  # branch-free, so that the C compiler vectorises it
+                byte: cython.uchar = data[at + offset]
+                following: cython.uchar = data[at + offset + 1]
+                is_inside: cython.uchar = cython.cast(cython.uchar, offset) < left
+                is_followed: cython.uchar = cython.cast(cython.uchar, offset + 1) < left
+                inked += is_inside & (byte > ord(" "))
+                in_stride += is_followed & is_letter(following) & (byte < 0x80)  # after a high byte it may be a trail
+                ends_word |= is_followed & is_letter(byte) & (following == ord(" "))
+            self.visible_bytes += inked
+            self.has_words |= ends_word
+            letters += in_stride
+            at += MARGIN - 1
+        self.pending_letters += (letters + (size > 0 and is_letter(data[0]))) * (not self.is_in_quoted_tag)
+        if self.has_words or not self.holds_data():
+            self.letters += self.pending_letters
+            self.pending_letters = 0
 
     @native
     @cython.inline
@@ -78,33 +94,15 @@ class Page:
         return self.markup.syntax() == JSON or self.markup.syntax() == XML
 
     @native
-    def read_closely(self, block: Block, at: cython.int, end: cython.int, stops_at_escapes: cython.bint) -> cython.int:
+    def read_special(self, block: Block, at: cython.int, taken: cython.uint, end: cython.int) -> cython.int:
+        """A mark, or the escape whose step is `taken`. Returns its width."""
         data: cython.p_const_uchar = block.data
-        escape: cython.uchar = self.markup.escape()
-        is_data: cython.bint = self.holds_data()
-        before: cython.uchar = 0
-        while at < end:
-            byte: cython.uchar = data[at]
-            taken: cython.uint = (
-                escaped_char(self.model, data + at, block.size - at) if escape and byte == escape else 0
-            )
-            if stops_at_escapes and starts_passage(taken):
-                break
-            if byte == ord("?") and (at == 0 or data[at - 1] != ord("?")):
-                self.marks.note_question_marks(block, at)
-            elif byte == ord("("):
-                self.marks.note_glyph_number(block, at)
-            if escape == ord("&") and (taken & NO_CHAR) | 2 == ord(">"):  # `<` and `>` differ in that bit
-                self.is_in_quoted_tag = is_data and taken & NO_CHAR == ord("<")
-            if byte == ord('"') and escape == ord("\\"):
-                self.pending_letters, self.has_words = 0, False
-            self.has_words |= byte == ord(" ") and is_letter(before)
-            self.pending_letters += is_letter(byte) and before < 0x80 and not self.is_in_quoted_tag
-            if self.has_words or not is_data:
-                self.letters += self.pending_letters
-                self.pending_letters = 0
-            width: cython.int = min(max(taken >> 24, 1), end - at)
-            self.visible_bytes += width * (byte > ord(" "))
-            at += width
-            before = byte
-        return at
+        if data[at] == ord("?") and (at == 0 or data[at - 1] != ord("?")):
+            self.marks.note_question_marks(block, at)
+        elif data[at] == ord("("):
+            self.marks.note_glyph_number(block, at)
+        elif data[at] == ord("&") and (taken & NO_CHAR) | 2 == ord(">"):  # `<` and `>` differ in that bit
+            self.is_in_quoted_tag = self.holds_data() and taken & NO_CHAR == ord("<")
+        width: cython.int = min(max(taken >> 24, 1), end - at)
+        self.visible_bytes += width
+        return width
