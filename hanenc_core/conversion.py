@@ -1,12 +1,14 @@
 """A document rewritten for UTF-8, with an account of what that cost."""
 
+import codecs
+
 from msgspec import Struct
 
 from hanenc_core.encodings import BYTE_ORDER_MARK
 from hanenc_core.markup import declarations, declaring_utf8, is_markup
 from hanenc_core.results import BytesLike, Url, Verdict
 from hanenc_core.scan._compiled import Model, analyze, analyze_decoded
-from hanenc_core.text import judged_text
+from hanenc_core.text import judged_text, repaired_text, transcribe
 
 DOUBTFUL = 0.9
 """Below this confidence, text is not rewritten without a word."""
@@ -56,11 +58,13 @@ def convert_value(
     value: bytes, is_decoded: bool, content_type: str | None, url: Url, model: Model | None, repairing: bool
 ) -> tuple[Verdict, str | None]:
     """The verdict on a table's field, and its new text. That is None if it stays as it is, as binary data does."""
+    if is_decoded and not repairing:
+        return analyze_decoded(value, url, model), None
     if is_decoded:
-        verdict = analyze_decoded(value, url, model)
-        if not (repairing and verdict.status == "garbled"):
+        transcript = transcribe(value, None, url, model, decoded=True)
+        if (verdict := transcript.close()).status != "garbled":
             return verdict, None
-        text = judged_text(value, None, url, model, repairing=True, decoded=True)[1]
+        text = repaired_text(transcript, value.startswith(codecs.BOM_UTF8))
     else:
         try:
             result = convert(value, content_type, url=url, repairing=repairing, model=model)

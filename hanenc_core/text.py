@@ -34,14 +34,8 @@ def judged_text(
     if repairing:
         transcript = transcribe(data, content_type, url, model, decoded)
         if (verdict := transcript.close()).status == "garbled":
-            steps = transcript.repaired()
-            try:
-                while True:
-                    next(steps)
-            except StopIteration as done:
-                has_mark = data[:1] == BYTE_ORDER_MARK or (decoded and data[:3] == BYTE_ORDER_MARK.encode())
-                mark = BYTE_ORDER_MARK * has_mark
-                return verdict, "".join([mark, *done.value])
+            has_mark = data[:1] == BYTE_ORDER_MARK or (decoded and data[:3] == BYTE_ORDER_MARK.encode())
+            return verdict, repaired_text(transcript, has_mark)
     else:
         verdict = analyze(data, content_type, url=url, model=model)
     if isinstance(data, str):
@@ -58,3 +52,13 @@ def transcribe(
     transcript.feed(data.encode("utf-8", "surrogatepass") if isinstance(data, str) else data)
     transcript.close()
     return transcript
+
+
+def repaired_text(transcript: Transcript[list[bytes]], has_mark: bool) -> str:
+    """Text that came decoded keeps its byte order mark, as it would any other character."""
+    steps = transcript.repaired()
+    try:
+        while True:
+            next(steps)
+    except StopIteration as done:
+        return "".join([BYTE_ORDER_MARK * has_mark, *done.value])

@@ -5,7 +5,7 @@ from typing import Any
 import cython
 from cython.cimports.libc.string import memcpy
 
-from hanenc_core.scan.bytes.ascii import skip_ascii
+from hanenc_core.scan.bytes.ascii import VECTOR, skip_ascii
 from hanenc_core.scan.bytes.characters import NO_CHAR, is_surrogate, next_char, step
 from hanenc_core.scan.bytes.schemes import scheme_of
 from hanenc_core.scan.layout import BAD, DOUBLE_BYTE_SCHEME, EUC_JP, SINGLE_BYTE_SCHEME, UTF8
@@ -47,6 +47,41 @@ def count_char(text: Text, point: cython.uint) -> cython.int:
 
 
 @native
+def count_high(text: Text) -> cython.int:
+    found: cython.int = 0
+    at: cython.int
+    for at in range(text.count):
+        found += text.chars[at] >= 0x80
+    return found
+
+
+@native
+@cython.inline
+def usual_char(pairs: cython.p_const_uint, encoding: cython.int, width: cython.int, word: cython.uint) -> cython.uint:
+    """The character that these four bytes start with, if it has that width; else BAD."""
+    point: cython.uint
+    if width == 3:
+        point = (word & 0x0F) << 12 | word >> 2 & 0xFC0 | word >> 16 & 0x3F
+        return point if word & 0xC0C0F0 == 0x8080E0 and point >= 0x800 and not is_surrogate(point) else BAD
+    if encoding == UTF8:
+        point = (word & 0x1F) << 6 | word >> 8 & 0x3F
+        return point if word & 0xC0E0 == 0x80C0 and point >= 0x80 else BAD
+    high_bits: cython.uint = 0x8080 if encoding == EUC_JP else 0x80
+    return pairs[(word & 0x7F) << 8 | word >> 8 & 0xFF] & 0x1FFFFF if word & high_bits == high_bits else BAD
+
+
+@native
+@cython.inline
+def has_spaces(data: cython.p_const_uchar, size: cython.int) -> cython.bint:
+    """Whether it opens with short words, as Korean does. The processor would guess wrong at the end of each."""
+    spaces: cython.uchar = 0
+    at: cython.int
+    for at in range(4 * VECTOR if size >= 4 * VECTOR else 0):
+        spaces += data[at] == ord(" ")
+    return spaces >= 4
+
+
+@native
 @cython.inline
 def decode_usual(
     model: Model,
@@ -63,10 +98,8 @@ def decode_usual(
     It may leave the last few bytes.
     """
     pairs: cython.p_const_uint = model.double_byte[encoding]
-    high_bits: cython.uint = 0x8080 if encoding == EUC_JP else 0x80
+    is_spaced: cython.bint = has_spaces(data, stop)
     word: cython.uint = 0
-    point: cython.uint
-    is_usual: cython.bint
     offset: cython.int
     count: cython.Py_ssize_t = 0
     at: cython.Py_ssize_t = 0
@@ -78,29 +111,30 @@ def decode_usual(
             count += 4
             at += 4
             continue
-        if width == 3:
-            point = (word & 0x0F) << 12 | word >> 2 & 0xFC0 | word >> 16 & 0x3F
-            is_usual = word & 0xC0C0F0 == 0x8080E0 and point >= 0x800 and not is_surrogate(point)
-        elif encoding == UTF8:
-            point = (word & 0x1F) << 6 | word >> 8 & 0x3F
-            is_usual = word & 0xC0E0 == 0x80C0 and point >= 0x80
-        else:
-            point = pairs[(word & 0x7F) << 8 | word >> 8 & 0xFF] & 0x1FFFFF
-            is_usual = word & high_bits == high_bits and point != BAD
+        point: cython.uint = usual_char(pairs, encoding, width, word)
         starts[count] = at
-        if is_usual:
-            # One ASCII character after it, such as a space in Korean, is taken without a branch.
-            following: cython.uint = word >> 8 * width & 0xFF
-            text[count], text[count + 1], starts[count + 1] = point, following, at + width
-            count += 2 - (following >> 7)
-            at += width + 1 - (following >> 7)
-        else:
+        if point == BAD:
             taken: cython.uint = step(word & 0xFF, 1)
             if word & 0x80:
                 taken = next_char(model, encoding, data + at, size - at, cython.NULL)
             text[count] = taken & NO_CHAR
             count += 1
             at += taken >> 24
+        elif is_spaced:
+            # One ASCII character after it is taken without a branch.
+            following: cython.uint = word >> 8 * width & 0xFF
+            text[count], text[count + 1], starts[count + 1] = point, following, at + width
+            count += 2 - (following >> 7)
+            at += width + 1 - (following >> 7)
+        else:
+            while point != BAD:
+                text[count], starts[count] = point, at
+                count += 1
+                at += width
+                if at >= stop - 3:
+                    break
+                memcpy(cython.address(word), data + at, 4)
+                point = usual_char(pairs, encoding, width, word)
     starts[count] = at
     return count
 

@@ -7,7 +7,7 @@ from cython.cimports.libc.string import memchr
 
 from hanenc_core.registry import ENCODINGS, KIND_NAMES, kind_of
 from hanenc_core.scan.bytes.ascii import is_letter
-from hanenc_core.scan.bytes.decoding import Text, part_of, without_bytes
+from hanenc_core.scan.bytes.decoding import Text, count_high, part_of, without_bytes
 from hanenc_core.scan.bytes.schemes import scheme_of
 from hanenc_core.scan.encoding.ranking import Ranking
 from hanenc_core.scan.garbling.findings import Findings
@@ -25,7 +25,7 @@ from hanenc_core.scan.garbling.noticing import (
     zones_of,
 )
 from hanenc_core.scan.garbling.recoding import ENCODED, NO_CHANNEL, is_bytewise, reader_of, restore, writer_of
-from hanenc_core.scan.garbling.stories import Stories, compare_stories, is_hole
+from hanenc_core.scan.garbling.stories import Stories, compare_stories, evidence_at, is_hole
 from hanenc_core.scan.hand_set import (
     BYTES_PER_NAMING,
     FREE_NAMINGS,
@@ -139,12 +139,19 @@ class DamageFinder:
     @cython.inline
     def may_hide_a_cause(self, text: Text) -> cython.bint:
         """A title may be too short to look odd, and still gain by a cause that the document has had."""
-        return self.namer.cause_count and is_short(text)
+        return self.namer.cause_count and 0 < count_high(text) <= SHORT_LINE
 
     @native
     def examine_line(self, passage: cython.pointer[Passage], is_cut: cython.bint) -> cython.int:
         stories = cython.declare(Stories)
         text: Text = passage.text
+        found: Match = self.namer.by_sole_cause(text, is_cut)
+        if found.is_safe:
+            self.take_misreading(passage, 0, found, is_cut)
+            if self.carries_on:
+                return found.last
+            self.find_holes(passage, found.last, text.count)
+            return text.count
         compare_stories(self.model, text.chars, text.count, self.noticer.lane, cython.address(stories))
         line: Line = line_from(text, cython.address(stories), 0, is_cut)
         at: cython.int = 0
@@ -157,15 +164,12 @@ class DamageFinder:
                 stretch.evidence = max(stretch.evidence, WORTH_RANKING)
             if is_slight(text, stretch, self.namer.cause_count > 0):
                 continue
-            found: Match = self.name(cython.address(line), stretch, passage.block.base)
+            found = self.name(cython.address(line), stretch, passage.block.base)
             if self.is_believed(passage, found):
-                self.find_holes(passage, line.done, found.first)
-                self.report_misreading(passage, found)
-                at, line = found.last, line_from(text, line.stories, found.last, is_cut)
-                if is_cut and text.count - found.last <= SEAM:
-                    # A forced cut may fall inside a misread character, so the next passage starts where this stopped.
-                    self.carries_on = True
+                self.take_misreading(passage, line.done, found, is_cut)
+                if self.carries_on:
                     return found.last
+                at, line = found.last, line_from(text, line.stories, found.last, is_cut)
             elif passage.place != SCRIPTED and not has_holes(text, stretch):
                 # A channel that is not safe to undo still shows that something is wrong.
                 evidence: cython.int = max(stretch.evidence, found.surplus + WORTH_RANKING)
@@ -182,13 +186,21 @@ class DamageFinder:
         if not line.done and self.may_hide_a_cause(text):
             found = self.namer.by_known_causes(cython.address(line), Stretch(line.first_high, line.last_high + 1, 0))
             if self.is_believed(passage, found):
-                self.find_holes(passage, 0, found.first)
-                self.report_misreading(passage, found)
+                self.take_misreading(passage, 0, found, False)
                 line.done = found.last
         if not line.done:
             self.noticer.follow_language(stories.lane)
         self.find_holes(passage, line.done, text.count)
         return text.count
+
+    @native
+    def take_misreading(
+        self, passage: cython.pointer[Passage], done: cython.int, found: Match, is_cut: cython.bint
+    ) -> cython.void:
+        self.find_holes(passage, done, found.first)
+        self.report_misreading(passage, found)
+        # A forced cut may fall inside a misread character, so the next passage starts where this stopped.
+        self.carries_on = is_cut and passage.text.count - found.last <= SEAM
 
     @native
     def is_believed(self, passage: cython.pointer[Passage], found: Match) -> cython.bint:
@@ -205,11 +217,11 @@ class DamageFinder:
     def name(self, line: cython.pointer[Line], stretch: Stretch, offset: cython.Py_ssize_t) -> Match:
         """Trying every channel is slow, so a document gets a few such searches, and more as it goes on."""
         # The rest of the line has a say, since one place alone seldom tells kindred code pages apart.
-        extent: Stretch = stretch
+        extent: Stretch = Stretch(stretch.first, stretch.last, undoable_evidence(line, stretch))
         later: Stretch = next_stretch(line.stories, stretch.last, line.text.count, 0)
         while later.first < min(stretch.first + SAMPLE, line.text.count):
             if not is_slight(line.text, later, True):
-                extent.last, extent.evidence = later.last, extent.evidence + later.evidence
+                extent.last, extent.evidence = later.last, extent.evidence + undoable_evidence(line, later)
             later = next_stretch(line.stories, later.last, line.text.count, 0)
         found: Match = self.namer.by_known_causes(line, extent)
         is_whole: cython.bint = found.first <= extent.first + 1 and found.last + 1 >= extent.last
@@ -348,12 +360,13 @@ def finding_in(passage: cython.pointer[Passage], kind: cython.int, first: cython
 
 
 @native
-def is_short(text: Text) -> cython.bint:
-    high: cython.int = 0
+def undoable_evidence(line: cython.pointer[Line], stretch: Stretch) -> cython.int:
+    """U+FFFD proves damage, but no channel brings anything back from it."""
+    evidence: cython.int = stretch.evidence
     at: cython.int
-    for at in range(text.count):
-        high += text.chars[at] >= 0x80
-    return 0 < high <= SHORT_LINE
+    for at in range(stretch.first, stretch.last):
+        evidence -= evidence_at(line.stories, at) * (line.text.chars[at] == REPLACEMENT)
+    return max(evidence, 0)
 
 
 @native

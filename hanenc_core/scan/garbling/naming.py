@@ -10,7 +10,7 @@ from typing import Any, Final
 import cython
 
 from hanenc_core.registry import ENCODINGS
-from hanenc_core.scan.bytes.decoding import Text, count_char, part_of
+from hanenc_core.scan.bytes.decoding import Text, count_char, count_high, part_of
 from hanenc_core.scan.bytes.schemes import is_wide, scheme_of
 from hanenc_core.scan.encoding.cheap_tests import Scores
 from hanenc_core.scan.encoding.ranking import Ranking
@@ -25,6 +25,7 @@ from hanenc_core.scan.garbling.recoding import (
     can_encode,
     channel_of,
     encode_back,
+    is_bytewise,
     reader_of,
     writer_of,
 )
@@ -36,7 +37,7 @@ from hanenc_core.scan.garbling.safety import (
     is_faithful,
     is_in_one_case,
 )
-from hanenc_core.scan.garbling.trial import Trial, end_of_change, run_trial, start_of_change
+from hanenc_core.scan.garbling.trial import Trial, end_of_change, run_flawless_trial, run_trial, start_of_change
 from hanenc_core.scan.hand_set import (
     ANY_HIGH_BYTE,
     CAUSE,
@@ -51,6 +52,7 @@ from hanenc_core.scan.hand_set import (
     LEGACY_WRITER,
     RARE_READER,
     SAMPLE,
+    SHORT_LINE,
     SURE,
     WORTH_RANKING,
 )
@@ -146,6 +148,18 @@ class Namer:
         if not self.knows(channel):
             self.causes[self.cause_count % MOST_CAUSES] = channel
             self.cause_count += 1
+
+    @native
+    def by_sole_cause(self, text: Text, is_cut: cython.bint) -> Match:
+        """Once UTF-8 has been read a byte at a time, a long line that is all valid that way needs no weighing."""
+        trial = cython.declare(Trial)
+        tried: cython.pointer[Trial] = cython.address(trial)
+        channel: cython.int = self.causes[0]
+        if self.cause_count != 1 or not is_bytewise(channel) or count_high(text) <= SHORT_LINE:
+            return no_match()
+        if not run_flawless_trial(self.model, channel, text, is_cut, tried) or is_in_one_case(self.model, tried):
+            return no_match()
+        return Match(channel, start_of_change(tried), end_of_change(tried), HOPELESS, HOPELESS, 0, 0, True)
 
     @native
     def by_known_causes(self, line: cython.pointer[Line], stretch: Stretch) -> Match:

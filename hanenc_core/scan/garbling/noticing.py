@@ -75,14 +75,23 @@ def next_stretch(stories: cython.pointer[Stories], at: cython.int, end: cython.i
 
 @native
 @cython.inline
-def chain_credit(model: Model, before: cython.uint, slot: cython.uint) -> cython.int:
-    """Rare characters that form a word, as in 玻璃, are not odd. Repeats get no credit: filler is made of them."""
+def chain_cost(model: Model, before: cython.uint, slot: cython.uint) -> cython.int:
+    """In the language that likes the pair best. Repeats form no chain: filler is made of them."""
     chain: cython.uint = model.chains.get(before << 16 | slot) if before != slot and model.script[before] >= MARK else 0
     cost: cython.int = NEVER
     lane: cython.int
     for lane in range(CJK_LANES if chain else 0):
         cost = min(cost, chain >> 8 * lane & 0xFF)
-    return max(model.rarity[slot] - cost, 0)
+    return cost
+
+
+@native
+@cython.inline
+def chain_credit(model: Model, text: cython.p_const_uint, at: cython.int, count: cython.int) -> cython.int:
+    """Rare characters that form a word, as in 玻璃, are not odd. This is the credit of the pair that ends here."""
+    if not 0 < at < count:
+        return 0
+    return max(model.rarity[slot_of(text[at])] - chain_cost(model, slot_of(text[at - 1]), slot_of(text[at])), 0)
 
 
 @native
@@ -164,9 +173,10 @@ class Noticer:
         running: cython.int = 0
         before: cython.uint = slot_of(text[at - 1]) if at else ord(" ")
         last: Oddity = oddities[before]
+        credit: cython.int = chain_credit(self.model, text, at, count) if with_chains else 0
         while at < count:
             stop: cython.Py_ssize_t = min(at + PLAIN_RUN, count)
-            if before < 0x80 and stop < count and not running and is_plain(text + at):
+            if not with_chains and before < 0x80 and stop < count and not running and is_plain(text + at):
                 at, before = stop, text[stop - 1]
                 last = oddities[before]
             while at < stop:
@@ -176,8 +186,9 @@ class Noticer:
                 if odd.is_alphabetic | last.is_alphabetic:
                     running += self.oddity_of_letters(before, slot)
                 if with_chains:
-                    running -= chain_credit(self.model, before, slot)
-                    running -= chain_credit(self.model, slot, slot_of(text[at + 1])) if at + 1 < count else 0
+                    running -= credit
+                    credit = chain_credit(self.model, text, at + 1, count)
+                    running -= credit
                 running &= ~(running >> 31)  # max(running, 0), without a branch that would be mispredicted
                 if running >= alarm:
                     return at

@@ -4,7 +4,7 @@ from typing import Any
 
 import cython
 
-from hanenc_core.scan.bytes.decoding import part_of
+from hanenc_core.scan.bytes.decoding import Text, part_of
 from hanenc_core.scan.bytes.schemes import is_wide
 from hanenc_core.scan.garbling.matches import Line, is_one_byte
 from hanenc_core.scan.garbling.recoding import (
@@ -28,7 +28,7 @@ from hanenc_core.scan.hand_set import (
     SAME_RADICAL,
     WEAK,
 )
-from hanenc_core.scan.layout import BAD, CUT, GAP, NEVER, REPLACEMENT, SYMBOL, UTF8, WEB_LANE
+from hanenc_core.scan.layout import BAD, CUT, GAP, NEVER, REPLACEMENT, SURROGATE, SYMBOL, UTF8, WEB_LANE
 from hanenc_core.scan.model.tables import Model, slot_of
 from hanenc_core.scan.native import native
 
@@ -67,6 +67,22 @@ def run_trial(
     sound_costs(model, undone.chars, undone.count, writer_of(channel), WEB_LANE, trial.costs)
     find_best_range(line, trial)
     return trial.first < trial.last and trial.gain > 0
+
+
+@native
+def run_flawless_trial(
+    model: Model, channel: cython.int, text: Text, is_cut: cython.bint, trial: cython.pointer[Trial]
+) -> cython.bint:
+    """Says whether the channel undoes the whole text, with nothing lost or left over. It scores nothing."""
+    undone: cython.pointer[Undone] = cython.address(trial.undone)
+    undo_channel(model, channel, text, cython.address(trial.encoded), undone)
+    trial.channel, trial.start, trial.first = channel, 0, 0
+    trial.last = undone.count - (is_cut and undone.chars[undone.count - 1] == CUT)
+    has_flaw: cython.bint = False
+    at: cython.int
+    for at in range(trial.last):
+        has_flaw |= (undone.chars[at] >= BAD) & (undone.chars[at] <= SURROGATE)
+    return not has_flaw
 
 
 @native
