@@ -37,6 +37,24 @@ SCRIPTED: Final = 2
 NAME_SIZE: Final = 8
 
 
+@native
+@cython.inline
+def skip_attributes(
+    data: cython.p_const_uchar, at: cython.Py_ssize_t, end: cython.Py_ssize_t, with_values: cython.bint
+) -> cython.Py_ssize_t:
+    """Passes names, and if asked whole values in double quotes, which are most of a page."""
+    while True:
+        at = find_any(data, at, end, any_of(ord("="), ord(">"), ord(">"), ord(">")), 0x7F)
+        if not with_values or end - at < 2 or data[at] != ord("=") or data[at + 1] != ord('"'):
+            return at
+        close: cython.Py_ssize_t = find_byte(data, at + 2, end, ord('"'))
+        if close == end:
+            return at
+        at = close + 1
+        if data[at] == ord(">"):
+            return at
+
+
 @cython.freelist(4)
 @native_class
 class Markup:
@@ -187,10 +205,10 @@ class Markup:
         while at < end and self.state != IN_TEXT:
             if self.state == IN_TAG and at >= slow_until:
                 start: cython.Py_ssize_t = at
-                at = find_any(data, at, end - 1, any_of(ord("="), ord(">"), ord(">"), ord(">")), 0x7F)
+                at = skip_attributes(data, at, end - 1, not is_wary)
                 self.previous = data[at - 1] if at > start else self.previous
             elif self.state == IN_VALUE and at >= slow_until:
-                close: cython.Py_ssize_t = find_any(data, at, end, self.quote * 0x01010101, 0xFF)
+                close: cython.Py_ssize_t = find_byte(data, at, end, self.quote)
                 if is_wary and (close == end or self.may_run_over(data, at, close)):
                     slow_until = close
                 else:
