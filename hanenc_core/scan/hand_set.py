@@ -44,8 +44,12 @@ CONTEXT: Final = 12  # characters on each side
 SAMPLE: Final = 160  # characters on which channels compete,
 HIGH_IN_SAMPLE: Final = 48  # and the most of them that are beyond ASCII
 CHARACTERS_PER_GAP: Final = 8  # UTF-8 loses one character a run to a double-byte reader, and other bytes far more
-FREE_NAMINGS: Final = 24
-BYTES_PER_NAMING: Final = 2048
+MOST_ODD_PLACES: Final = 6  # in a passage; with more, all the rest is looked at closely without asking first
+# Effort is counted in characters tried. A search for a cause takes about 1,500, and following one 2 for each byte.
+FREE_EFFORT: Final = 16_000
+BYTES_PER_SEARCH_EFFORT: Final = 2
+EFFORT_PER_BYTE: Final = 3
+RANKING_EFFORT: Final = 3
 
 # Garbling: the two stories.
 CHANGE_OF_LANE: Final = 6 * NAT  # text changes language about once in four hundred characters

@@ -27,8 +27,9 @@ from hanenc_core.scan.garbling.noticing import (
 from hanenc_core.scan.garbling.recoding import ENCODED, NO_CHANNEL, is_bytewise, reader_of, restore, writer_of
 from hanenc_core.scan.garbling.stories import Stories, compare_stories, evidence_at, is_hole
 from hanenc_core.scan.hand_set import (
-    BYTES_PER_NAMING,
-    FREE_NAMINGS,
+    BYTES_PER_SEARCH_EFFORT,
+    EFFORT_PER_BYTE,
+    FREE_EFFORT,
     KNOWN_CAUSE,
     PARTICLE,
     SAMPLE,
@@ -89,7 +90,7 @@ class DamageFinder:
     language: LanguageTally
     noticer: Noticer
     namer: Namer
-    namings: cython.Py_ssize_t
+    search_effort: cython.Py_ssize_t
     misses: cython.int  # searches that found nothing; each makes the next need more
     carries_on: cython.bint  # the last passage was cut off in a misreading
 
@@ -215,7 +216,12 @@ class DamageFinder:
 
     @native
     def name(self, line: cython.pointer[Line], stretch: Stretch, offset: cython.Py_ssize_t) -> Match:
-        """Trying every channel is slow, so a document gets a few such searches, and more as it goes on."""
+        """Trying every channel is slow, so a document gets a few such searches, and more as it goes on.
+
+        Following known causes has a limit too, which only input that is made to be slow comes near.
+        """
+        if self.namer.effort - self.search_effort > FREE_EFFORT + offset * EFFORT_PER_BYTE:
+            return no_match()
         # The rest of the line has a say, since one place alone seldom tells kindred code pages apart.
         extent: Stretch = Stretch(stretch.first, stretch.last, undoable_evidence(line, stretch))
         later: Stretch = next_stretch(line.stories, stretch.last, line.text.count, 0)
@@ -225,10 +231,11 @@ class DamageFinder:
             later = next_stretch(line.stories, later.last, line.text.count, 0)
         found: Match = self.namer.by_known_causes(line, extent)
         is_whole: cython.bint = found.first <= extent.first + 1 and found.last + 1 >= extent.last
-        may_search: cython.bint = self.namings < FREE_NAMINGS + offset // BYTES_PER_NAMING
+        may_search: cython.bint = self.search_effort < FREE_EFFORT + offset // BYTES_PER_SEARCH_EFFORT
         if not (found.surplus > 0 and is_whole) and extent.evidence >= WORTH_NAMING + self.misses * NAT and may_search:
-            self.namings += 1
+            self.search_effort -= self.namer.effort
             other: Match = self.namer.by_any_cause(line, extent)
+            self.search_effort += self.namer.effort
             found = other if other.gain > found.gain else found
             self.misses += found.surplus < 0
         if found.channel == NO_CHANNEL or found.first < stretch.last:

@@ -50,6 +50,7 @@ from hanenc_core.scan.hand_set import (
     HOPELESS,
     KNOWN_CAUSE,
     LEGACY_WRITER,
+    RANKING_EFFORT,
     RARE_READER,
     SAMPLE,
     SHORT_LINE,
@@ -129,6 +130,7 @@ class Namer:
     ranking: Ranking
     causes = cython.declare(cython.sint[MOST_CAUSES])  # the channels that the document is sure to have been through
     cause_count: cython.int
+    effort: cython.Py_ssize_t  # the characters that trials have undone, and the bytes that were ranked
     is_case_lost: cython.bint  # a step after the misreading changed the case of its letters
 
     @cython.cfunc
@@ -293,6 +295,7 @@ class Namer:
             elif written >= FIRST_SINGLE_BYTE:
                 self.ranking.set_prior(written, self.writer_prior(written))
         size: cython.int = min(encoded.size, PASSAGE)
+        self.effort += size * RANKING_EFFORT
         self.ranking.weigh(encoded.data, size, size, CONVINCING, scores)
         count: cython.int = 0
         written = self.ranking.leader()
@@ -341,7 +344,10 @@ class Namer:
         trial = cython.declare(Trial)
         tried: cython.pointer[Trial] = cython.address(trial)
         end: cython.int = min(stretch.last + reach, limit)
-        if not run_trial(self.model, channel, line, max(stretch.first - reach, line.done), end, least_gain, tried):
+        start: cython.int = max(stretch.first - reach, line.done)
+        gains: cython.bint = run_trial(self.model, channel, line, start, end, least_gain, tried)
+        self.effort += trial.end - trial.start
+        if not gains:
             return no_match()
         census: Census = census_of(self.model, line, tried)
         if is_accident(self.model, channel, census, self.knows(channel)):

@@ -8,6 +8,7 @@ from hanenc_core.scan.garbling.stories import Stories, compare_stories, evidence
 from hanenc_core.scan.hand_set import (
     CONTEXT,
     END_OF_GARBAGE,
+    MOST_ODD_PLACES,
     SAMPLE,
     SURE,
     SUSPICIOUS,
@@ -210,6 +211,7 @@ class Noticer:
     def suspect(self, text: cython.p_const_uint, count: cython.int) -> Suspicion:
         stories = cython.declare(Stories)
         zones: cython.ulonglong = 0
+        odd_places: cython.int = 0
         done: cython.int = 0
         while True:
             alarm: cython.int = self.next_alarm(text, done, count, False)
@@ -238,6 +240,8 @@ class Noticer:
                 return Suspicion(DAMAGED, zones | zones_of(start, count))
             odd: Stretch = next_stretch(cython.address(stories), 0, end - start, least)
             if odd.evidence:
+                odd_places += 1
+                end = count if odd_places > MOST_ODD_PLACES else end
                 zones |= zones_of(start + odd.first, end)
             else:
                 self.follow_language(stories.lane)
