@@ -28,6 +28,8 @@ def _contenders(workload: str, peers_python: str | None) -> dict[str, Command]:
     }
     if workload in ("small", "pages"):
         found[_TWO] = _HANENC
+        found["hanenc --text-topic"] = [*_HANENC, "--text-topic", "{texts}"]
+        found["ceiling, copying the body"] = [*found["ceiling"], "{texts}"]
     if peers_python:
         for peer in ["confluent"] if workload == "chunked" else ["confluent", "quix", "faststream"]:
             found[peer] = [peers_python, Path(__file__).with_name("peers.py"), peer, *_PLACES]

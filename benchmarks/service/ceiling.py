@@ -1,6 +1,8 @@
 """The ceiling: aiokafka, tuned as hanenc tunes it, publishing a constant verdict and looking at no document.
 
-Usage: python -m benchmarks.service.ceiling BROKERS INPUT OUTPUT GROUP
+Usage: python -m benchmarks.service.ceiling BROKERS INPUT OUTPUT GROUP [TEXTS]
+
+With TEXTS, it also copies each body to that topic.
 """
 
 import asyncio
@@ -16,15 +18,18 @@ from consumer.kafka.sender import partition_for
 _VERDICT = b"v" * 430  # as long as a real one
 _FETCH_BYTES = 4 << 20
 
+type Fetched = dict[TopicPartition, list[ConsumerRecord]]
 
-async def _publish(producer: AIOKafkaProducer, topic: str, fetched: dict[TopicPartition, list[ConsumerRecord]]) -> None:
+
+async def _publish(producer: AIOKafkaProducer, topic: str, fetched: Fetched, copies: bool) -> None:
     batches = [[producer.create_batch()] for _ in await producer.partitions_for(topic)]
     for records in fetched.values():
         for record in records:
             if record.headers[0][0] == "doc-id" and record.headers[2][0] != "chunk-last":
                 continue
             queue = batches[partition_for(record.key, len(batches))]
-            while queue[-1].append(timestamp=None, key=record.key, value=_VERDICT) is None:
+            value = record.value if copies else _VERDICT
+            while queue[-1].append(timestamp=None, key=record.key, value=value) is None:
                 queue.append(producer.create_batch())
     sent = []
     while any(batches):
@@ -35,7 +40,12 @@ async def _publish(producer: AIOKafkaProducer, topic: str, fetched: dict[TopicPa
     await asyncio.gather(*sent)
 
 
-async def _main(brokers: str, source: str, sink: str, group: str) -> None:
+async def _main(brokers: str, source: str, sink: str, group: str, texts: str = "") -> None:
+    async def publish(fetched: Fetched) -> None:
+        if texts:
+            await _publish(producer, texts, fetched, copies=True)
+        await _publish(producer, sink, fetched, copies=False)
+
     consumer = AIOKafkaConsumer(
         source,
         bootstrap_servers=brokers,
@@ -59,7 +69,7 @@ async def _main(brokers: str, source: str, sink: str, group: str) -> None:
                 await consumer.commit(offsets)
                 committed_at = time.monotonic()
             offsets |= {tp: records[-1].offset + 1 for tp, records in fetched.items()}
-            publishing = asyncio.create_task(_publish(producer, sink, fetched))
+            publishing = asyncio.create_task(publish(fetched))
 
 
 if __name__ == "__main__":

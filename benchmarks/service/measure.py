@@ -17,7 +17,7 @@ from tests.kafka.service import Tail
 
 PARTITIONS = 4
 Command = Sequence[str | Path]
-"""In it, `{brokers}`, `{input}`, `{output}` and `{group}` are filled in."""
+"""In it, `{brokers}`, `{input}`, `{output}`, `{texts}` and `{group}` are filled in."""
 
 
 @dataclass
@@ -40,7 +40,8 @@ def fill(broker: Broker, workload: Workload) -> str:
 @contextmanager
 def _running(broker: Broker, command: Command, topic: str, count: int) -> Iterator[tuple[str, list[psutil.Process]]]:
     output = broker.create_topic(partitions=PARTITIONS, config={"message.timestamp.type": "LogAppendTime"})
-    names = {"brokers": broker.address, "input": topic, "output": output, "group": uuid.uuid4().hex}
+    texts = broker.create_topic(partitions=PARTITIONS)
+    names = {"brokers": broker.address, "input": topic, "output": output, "texts": texts, "group": uuid.uuid4().hex}
     log = broker.directory / f"{output}.log"
     processes = [spawn([str(word).format(**names) for word in command], log) for _ in range(count)]
     try:
@@ -52,6 +53,7 @@ def _running(broker: Broker, command: Command, topic: str, count: int) -> Iterat
             process.kill()
             process.wait()
         broker.delete_topic(output)
+        broker.delete_topic(texts)
 
 
 def _cpu(processes: Sequence[psutil.Process]) -> float:

@@ -16,6 +16,8 @@ from hanenc_core.scan import layout
 from hanenc_core.scan.hand_set import LEAST_FILLER, SUSPICIOUS
 from hanenc_core.scan.layout import NAT, NOT_JAPANESE, SLOTS
 
+_WORTH_A_LOOK = SUSPICIOUS / 2 + NAT  # two such steps raise an alarm, though common characters lie between them
+
 
 def oddity_table(
     tables: Mapping[str, bytes], rarity: Array, shares: Mapping[str, ByteShares], in_lanes: Array
@@ -57,13 +59,16 @@ def odd_steps(chances: Array) -> Array:
         classes[(scripts >= layout.HAN) | (scripts == layout.SYMBOL)], classes[[0xA0, 0xAD, 0x200C]]
     )
     for places in np.ix_(letters, strangers), np.ix_(strangers, letters):
-        steps[places] = np.maximum(steps[places], SUSPICIOUS / 2 + NAT)
+        steps[places] = np.maximum(steps[places], _WORTH_A_LOOK)
     is_ascii = np.isin(np.arange(layout.CLASSES), classes[:0x80])
     steps[np.ix_(is_ascii, is_ascii)] = steps[:, classes[layout.CUT]] = 0
     han, kana = classes[ord("字")], classes[[ord("あ"), ord("ア")]]
+    # Korean puts particles after Han characters, but seldom joins those to the end of a word.
+    hangul = np.unique(classes[scripts == layout.HANGUL])
+    steps[hangul, han] = np.maximum(steps[hangul, han], _WORTH_A_LOOK)
     steps[NOT_JAPANESE] = steps[han]
     steps[:, NOT_JAPANESE] = steps[:, han]
-    steps[NOT_JAPANESE, kana] = steps[kana, NOT_JAPANESE] = SUSPICIOUS
+    steps[NOT_JAPANESE, kana] = steps[kana, NOT_JAPANESE] = 2 * _WORTH_A_LOOK  # one is enough
     return np.asarray(steps, np.uint8)
 
 

@@ -53,6 +53,17 @@ def find_byte(
 
 @native
 @cython.inline
+def first_mark(marks: cython.p_const_uchar) -> cython.int:
+    """The place of the first of VECTOR bytes that is not zero; VECTOR if all are."""
+    halves = cython.declare(cython.ulonglong[2])
+    memcpy(halves, marks, VECTOR)
+    if not halves[0] | halves[1]:
+        return VECTOR
+    return (halves[0] == 0) * 8 + trailing_zeros(halves[0] or halves[1]) // 8
+
+
+@native
+@cython.inline
 def find_any(
     data: cython.p_const_uchar,
     at: cython.Py_ssize_t,
@@ -62,14 +73,13 @@ def find_any(
 ) -> cython.Py_ssize_t:
     """The place of the first byte that is one of the four in `wanted`, or above `highest`; else `end`."""
     marks = cython.declare(cython.uchar[VECTOR])
-    halves = cython.declare(cython.ulonglong[2])
     offset: cython.int
     while end - at >= VECTOR:
         for offset in range(VECTOR):  # branch-free, so that the C compiler vectorises it
             marks[offset] = is_among(data[at + offset], wanted) | (data[at + offset] > highest)
-        memcpy(halves, marks, VECTOR)
-        if halves[0] | halves[1]:
-            return at + (halves[0] == 0) * 8 + trailing_zeros(halves[0] or halves[1]) // 8
+        offset = first_mark(marks)
+        if offset < VECTOR:
+            return at + offset
         at += VECTOR
     while at < end and not is_among(data[at], wanted) and data[at] <= highest:
         at += 1
@@ -94,29 +104,26 @@ def is_among(byte: cython.uchar, wanted: cython.uint) -> cython.uchar:
 
 @native
 @cython.inline
-def skip_strides(
-    data: cython.p_const_uchar, at: cython.Py_ssize_t, end: cython.Py_ssize_t, highest: cython.uchar, stride: cython.int
-) -> cython.Py_ssize_t:
-    offset: cython.int
-    while end - at >= stride:
-        found: cython.uchar = 0
-        for offset in range(stride):  # branch-free, so that the C compiler vectorises it
-            found |= (data[at + offset] > highest) | is_control(data[at + offset])
-        if found:
-            break
-        at += stride
-    return at
-
-
-@native
-@cython.inline
 def skip_ascii(
     data: cython.p_const_uchar, at: cython.Py_ssize_t, end: cython.Py_ssize_t, highest: cython.uchar
 ) -> cython.Py_ssize_t:
     """The place of the first control or byte above `highest`, or `end`."""
-    if at < end and data[at] <= highest:
-        at = skip_strides(data, at, end, highest, 4 * VECTOR)
-        at = skip_strides(data, at, end, highest, 2 * VECTOR)
+    marks = cython.declare(cython.uchar[VECTOR])
+    offset: cython.int
+    while end - at >= 4 * VECTOR and data[at] <= highest:
+        found: cython.uchar = 0
+        for offset in range(4 * VECTOR):  # branch-free, so that the C compiler vectorises it
+            found |= (data[at + offset] > highest) | is_control(data[at + offset])
+        if found:
+            break
+        at += 4 * VECTOR
+    while end - at >= VECTOR:
+        for offset in range(VECTOR):
+            marks[offset] = (data[at + offset] > highest) | is_control(data[at + offset])
+        offset = first_mark(marks)
+        if offset < VECTOR:
+            return at + offset
+        at += VECTOR
     while at < end and not (data[at] > highest) | is_control(data[at]):
         at += 1
     return at

@@ -127,6 +127,7 @@ def four_byte_char(model: Model, data: cython.p_const_uchar, left: cython.int) -
 
 
 @native
+@cython.inline
 def utf16_char(data: cython.p_const_uchar, left: cython.int, high: cython.int) -> cython.uint:
     if left < 2:
         return step(CUT, left)

@@ -6,9 +6,9 @@ import cython
 from cython.cimports.libc.string import memcpy
 
 from hanenc_core.scan.bytes.ascii import VECTOR, skip_ascii
-from hanenc_core.scan.bytes.characters import NO_CHAR, is_surrogate, next_char, step
+from hanenc_core.scan.bytes.characters import NO_CHAR, is_surrogate, next_char, step, utf16_char
 from hanenc_core.scan.bytes.schemes import scheme_of
-from hanenc_core.scan.layout import BAD, DOUBLE_BYTE_SCHEME, EUC_JP, SINGLE_BYTE_SCHEME, UTF8
+from hanenc_core.scan.layout import BAD, DOUBLE_BYTE_SCHEME, EUC_JP, SINGLE_BYTE_SCHEME, UTF8, UTF16_SCHEME, UTF16LE
 from hanenc_core.scan.model.tables import Model
 from hanenc_core.scan.native import native
 
@@ -169,6 +169,12 @@ def decode_run(
     elif scheme_of[encoding] == DOUBLE_BYTE_SCHEME:
         count = decode_usual(model, encoding, 2, data, stop, size, text, starts)
         at = starts[count]
+    elif scheme_of[encoding] == UTF16_SCHEME:
+        while at < stop:
+            taken = utf16_char(data + at, size - at, encoding == UTF16LE)
+            text[count], starts[count] = taken & NO_CHAR, at
+            count += 1
+            at += taken >> 24
     while at < stop:
         taken = next_char(model, encoding, data + at, size - at, mode)
         text[count], starts[count] = taken & NO_CHAR, at

@@ -4,7 +4,7 @@ from typing import Final
 
 import cython
 
-from hanenc_core.scan.bytes.ascii import skip_ascii
+from hanenc_core.scan.bytes.ascii import any_of, find_any
 from hanenc_core.scan.layout import BIG5, GB18030, MISREAD_BY
 from hanenc_core.scan.model.tables import Model
 from hanenc_core.scan.native import native
@@ -29,7 +29,7 @@ def codecs_that_fail(
         elif data[at] == 0x80:  # GBK's euro sign
             return EVERY_CODEC
         else:
-            at = skip_ascii(data, at + 1, size, 0x7F)
+            at = find_any(data, at + 1, size, any_of(0x80, 0x80, 0x80, 0x80), 0x7F)
     return failing >> MISREAD_BY
 
 

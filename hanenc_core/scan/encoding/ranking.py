@@ -9,6 +9,7 @@ import cython
 from cython.cimports.libc.math import exp, log
 from cython.cimports.libc.string import memset
 
+from hanenc_core.scan.bytes.ascii import find_byte
 from hanenc_core.scan.bytes.decoding import decode_run
 from hanenc_core.scan.bytes.schemes import is_wide, keeps_ascii, scheme_of
 from hanenc_core.scan.encoding.cheap_tests import ByteCounts, Scores, count_bytes, test_bytes, test_text
@@ -31,6 +32,7 @@ from hanenc_core.scan.layout import (
     SEVEN_BIT_SCHEME,
     TEXT,
     UTF8,
+    UTF32_SCHEME,
     WEB_LANE,
 )
 from hanenc_core.scan.model.scoring import SLICE, add_slice_costs, least_cost, start_lanes
@@ -166,13 +168,11 @@ class Ranking:
             window.ascii_frequency += self.model.frequency[evidence.near[at]]
         for at in range(evidence.far_count):
             window.ascii_frequency += self.model.frequency[evidence.far[at]]
-        # Without controls, or with controls that only separate ASCII fields, it is text however unlikely.
-        may_be_binary: cython.bint = evidence.nuls or (evidence.controls and evidence.high_bytes)
         favourite: cython.int = UTF8
         least: cython.int = NEVER
         encoding: cython.int
         for encoding in range(ENCODING_COUNT):
-            if not self.is_alive(encoding) or (encoding == BINARY and not may_be_binary):
+            if not self.is_alive(encoding) or not self.may_be_in(encoding, window):
                 scores[encoding].count = -1
                 continue
             if encoding >= FIRST_SINGLE_BYTE:
@@ -187,6 +187,17 @@ class Ranking:
                 favourite, least = encoding, self.totals[encoding] + scores[encoding].costs[BY_FREQUENCY]
         self.fingerprints[BINARY] = 1
         return favourite
+
+    @native
+    @cython.inline
+    def may_be_in(self, encoding: cython.int, window: cython.pointer[Window]) -> cython.bint:
+        evidence: cython.pointer[Evidence] = cython.address(window.evidence)
+        if encoding == BINARY:
+            # Without controls, or with controls that only separate ASCII fields, it is text however unlikely.
+            return evidence.nuls or (evidence.controls and evidence.high_bytes)
+        if encoding == HZ and evidence.high_bytes and not self.modes[HZ]:
+            return self.is_labelled[HZ] or find_byte(window.data, 0, window.stop, ord("~")) < window.stop
+        return scheme_of[encoding] != UTF32_SCHEME or evidence.nuls or window.stop < 4
 
     @native
     @cython.inline

@@ -6,11 +6,6 @@ from hanenc_core.scan.model.arena import Arena
 from hanenc_core.scan.native import native, native_class, prefetch
 
 
-def hashed_size(parts: list[bytes]) -> int:
-    """The bytes that a table of these keys and values takes."""
-    return 8 << int(sum(map(len, parts)) // 4 + 2).bit_length()
-
-
 @native
 @cython.inline
 def extend_key(key: cython.uint, byte: cython.uchar) -> cython.uint:
@@ -26,10 +21,10 @@ class HashTable:
     shift: cython.int
     mask: cython.uint
 
-    def __init__(self, size: cython.Py_ssize_t, arena: Arena) -> None:
-        """`size` is the `hashed_size` of all that will be added."""
-        bits: cython.int = int(size).bit_length() - 4
-        self.slots = cython.cast(cython.p_uint, arena.take(size))
+    def __init__(self, entries: int, arena: Arena) -> None:
+        """With room for so many."""
+        bits: cython.int = (2 * entries + 2).bit_length()
+        self.slots = cython.cast(cython.p_uint, arena.take(8 << bits))
         self.shift = 32 - bits
         self.mask = (1 << bits) - 1
 

@@ -30,7 +30,7 @@ from hanenc_core.scan.layout import (
     STAGE_COUNT,
 )
 from hanenc_core.scan.model.arena import Arena
-from hanenc_core.scan.model.hashing import HashTable, extend_key, hashed_size
+from hanenc_core.scan.model.hashing import HashTable, extend_key
 from hanenc_core.scan.native import native, native_class
 
 BARRED: Final = NEVER // 4  # the affinity of a lane that an encoding never holds
@@ -104,28 +104,15 @@ class Model:
         if self.id is not None:
             raise TypeError("a Model can't be changed")
         self.id = identity
-        hashed = ("chains", "references", "compositions", "codes", "labels", "exclusive", "high_probability")
-        sizes = {kind: hashed_size([tables[name] for name in tables if name.split("/")[0] == kind]) for kind in hashed}
-        plain = [len(data) for name, data in tables.items() if name.split("/")[0] not in hashed]
-        domains = [name for name in tables if name.startswith("domain/")]
-        sizes["domains"] = hashed_size([bytes(8 * len(domains))])
-        self.arena = Arena(
-            [*sizes.values(), *plain, ENCODING_COUNT * (4 * LANES + 4 * 256), SLOTS, 8 * SLOTS, 4 * SLOTS]
-        )
-        (
-            self.chains,
-            self.references,
-            self.compositions,
-            self.codes,
-            self.labels,
-            self.exclusive,
-            self.high_probability,
-            self.domains,
-        ) = [HashTable(size, self.arena) for size in sizes.values()]
+        self.arena = Arena()
+        self.chains, self.references = self.room_for(tables, "chains"), self.room_for(tables, "references")
+        self.compositions, self.codes = self.room_for(tables, "compositions"), self.room_for(tables, "codes")
+        self.labels, self.exclusive = self.room_for(tables, "labels"), self.room_for(tables, "exclusive")
+        self.high_probability = self.room_for(tables, "high_probability")
         self.load_costs(tables)
         self.load_encodings(tables)
         self.load_parameters(tables)
-        self.load_domains(tables, domains)
+        self.load_domains(tables)
         self.references.add(tables["references"], 0, 0, 0)
         self.compositions.add(tables["compositions"], 0, 0, 0)
         self.rarity = self.table(tables, "rarity", SLOTS)
@@ -133,6 +120,11 @@ class Model:
         self.garbage_transition = self.table(tables, "garbage_transition", CLASSES * CLASSES * GARBAGE_LANES)
         self.garbage_within = self.table(tables, "garbage_within", SLOTS * GARBAGE_LANES)
         self.derive_tables(self.sized(tables, "oddity", SLOTS))
+
+    @cython.cfunc
+    def room_for(self, tables: dict[str, bytes], kind: str) -> HashTable:
+        """An empty hash table for the keys and values of all tables of that kind."""
+        return HashTable(sum([len(tables[name]) for name in tables if name.split("/")[0] == kind]) // 8, self.arena)
 
     @cython.cfunc
     def derive_tables(self, oddity: cython.p_const_uchar) -> None:
@@ -223,7 +215,9 @@ class Model:
         )
 
     @cython.cfunc
-    def load_domains(self, tables: dict[str, bytes], names: list[str]) -> None:
+    def load_domains(self, tables: dict[str, bytes]) -> None:
+        names = [name for name in tables if name.startswith("domain/")]
+        self.domains = HashTable(len(names), self.arena)
         costs: cython.p_uchar = self.arena.take(len(names) * LANES)
         self.domain_costs = costs
         number: cython.int
