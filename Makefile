@@ -6,13 +6,16 @@ LOCK := requirements.lock
 # Compiled modules are built from these, so a change to one redoes the editable install.
 COMPILED := $(shell find hanenc_core -name '*.py' -o -name '*.pxd') $(wildcard setup.py)
 
-.PHONY: demo test test-checked lint format broker soak lock install clean
+.PHONY: demo test test-quick test-checked lint format broker soak lock install clean
 
 demo: install  ## Judge samples on an embedded broker; needs no Java
 	$(BIN)/hanenc demo
 
 test: install  ## Run the tests of the code; those on Apache Kafka need Java 25 and Maven
 	$(BIN)/pytest $(ARGS)
+
+test-quick: install  ## The library's and the pipeline's tests, in under a minute and without Kafka
+	$(BIN)/pytest tests/core tests/consumer -m 'not slow' $(ARGS)
 
 test-checked: install  ## Run the library's tests on a build with bounds checks, made outside the checkout
 	set -e; copy=$$(mktemp -d); trap 'rm -rf "$$copy"' EXIT; \

@@ -61,8 +61,8 @@ def _compare(broker: Broker, name: str, options: argparse.Namespace) -> None:
         cells += [f"{rates['hanenc'] / rates[contender]:.2f}×", f"{per_cpu[contender]:,.1f}"]
         cells += [f"{per_cpu['hanenc'] / per_cpu[contender]:.2f}×", f"{median(r.broker_cores for r in speeds):.2f}"]
         print("|", " | ".join(cells), "|")
-    if name in ("small", "pages"):
-        rate = rates["hanenc"] / 2
+    # At the higher rate, the crawler's producer and the broker may take processors that the contender needs.
+    for rate in (rates["hanenc"] / 2, rates["hanenc"] / 6) if name in ("small", "pages") else ():
         waits: dict[str, list[float]] = {"hanenc": [], "ceiling": []}
         for contender in [*waits] * options.rounds:
             waits[contender].append(measure.p99_latency(broker, contenders[contender], workload, rate, options.seconds))

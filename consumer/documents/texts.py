@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
 from itertools import chain
 from typing import NamedTuple, get_args
 
@@ -27,6 +28,7 @@ _OUTDATED = frozenset(
 )
 _CSS_CHARSET = re.compile(r'\A@charset "[^"]*";')
 _JSON = re.compile(r'\s*[\[{][\s\[{]*"')
+_media_type = lru_cache(256)(media_type)  # a crawl repeats a few values, and `Reading` has cut them short
 _MAX_HEADER_BYTES = 64 << 10
 _HEADER_OVERHEAD = 100  # a header's Python objects
 
@@ -52,7 +54,7 @@ def text_of(
         except StopIteration as finished:
             pieces = finished.value
     pieces = regrouped(pieces, _PIECE)
-    first, media = next(pieces, ""), media_type(content_type or "")
+    first, media = next(pieces, ""), _media_type(content_type or "")
     first = _CSS_CHARSET.sub('@charset "utf-8";', first.lstrip(BYTE_ORDER_MARK))
     pieces, essence = chain([first], pieces), media.essence
     is_page = is_markup(first) or (media.is_markup and not _JSON.match(first))  # many servers call everything HTML

@@ -68,10 +68,14 @@ def scratch_folder() -> Iterator[Path]:
 @contextmanager
 def workers(jobs: int) -> Iterator[Executor]:
     from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
+    from multiprocessing import get_context
 
+    # A fork shares the model, and spares each worker 0.3 s of starting. It is not safe beside Arrow's threads.
+    context = get_context("fork" if sys.platform == "linux" and "pyarrow" not in sys.modules else None)
+    sys.stdout.flush()  # or each forked worker would write it again
     with ExitStack() as stack:
         stack.callback(signal.signal, signal.SIGTERM, signal.signal(signal.SIGTERM, lambda *_: sys.exit(143)))
-        pool = stack.enter_context(ProcessPoolExecutor(jobs, initializer=_follow_parent))
+        pool = stack.enter_context(ProcessPoolExecutor(jobs, context, initializer=_follow_parent))
         try:
             yield pool
         except BrokenProcessPool:

@@ -5,6 +5,7 @@ from importlib.resources import files
 from typing import NamedTuple
 
 from jinja2 import Environment, StrictUndefined
+from msgspec import structs
 
 from consumer.files.output import safe
 from consumer.files.tables.table import as_given
@@ -15,6 +16,7 @@ from hanenc_core.explanation import Passage
 
 _FEEDS = 25
 _BARS = 12
+_BYTES_PER_CHARACTER = 4  # at most
 _SHOWN = 160  # characters of a passage
 
 
@@ -29,7 +31,16 @@ def example_of(sample: Sample, model: Model) -> Example:
     if not (passages := explain(content, sample.content_type, url=verdict.url, model=model).passages):
         return Example(verdict, "Its start shows no damage: see hanenc explain.")
     kind = main_kind(verdict)
-    return Example(verdict, max(passages, key=lambda passage: (passage.span.kind == kind, len(passage.where.text))))
+    chosen = max(passages, key=lambda passage: (passage.span.kind == kind, len(passage.where.text)))
+    # Its neighbours are shown beside the repair too, where damaged ones would look like its failure.
+    where, others = chosen.where, [passage.span for passage in passages if passage is not chosen]
+    if any(0 <= where.start - span.end < _BYTES_PER_CHARACTER * len(where.before) for span in others):
+        where = structs.replace(where, before="")
+    if len(where.text) > _SHOWN or any(
+        0 <= span.start - where.end < _BYTES_PER_CHARACTER * len(where.after) for span in others
+    ):
+        where = structs.replace(where, after="")
+    return Example(verdict, structs.replace(chosen, where=where))
 
 
 def page_of(title: str, tally: Tally, examples: Sequence[Example], failed_inputs: int = 0) -> bytes:

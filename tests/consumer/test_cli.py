@@ -103,6 +103,7 @@ def demo(*paths):
     return subprocess.run([HANENC, "demo", *paths], capture_output=True, text=True, check=True, timeout=200).stdout
 
 
+@pytest.mark.slow
 def test_demo_judges_its_samples():
     rows = {cells[0]: cells[1:] for cells in map(str.split, demo().splitlines()) if cells}
     assert rows["simplified"][:3] == rows["in-chunks"][:3] == ["clean", "gb18030", "zh-Hans"]
@@ -112,6 +113,7 @@ def test_demo_judges_its_samples():
     assert rows['hanenc_rejections_total{reason="corrupt_compression"}'] == ["1"]
 
 
+@pytest.mark.slow
 def test_demo_judges_files_larger_than_its_broker_keeps(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("页 面").mkdir()

@@ -56,6 +56,7 @@ def test_the_kind_is_the_widest_and_the_example_among_the_worst():
     assert samples(feeds, "hanenc_feed_example_offset") == {("a", "garbled", "in", "0"): 7}
 
 
+@pytest.mark.slow
 def test_one_feed_that_turns_bad_among_100_000_gets_series_on_every_replica():
     """1,500 documents a second over three replicas, with one in twenty of everyone's garbled."""
     rng, replicas = random.Random(0), [Feeds(1000) for _ in range(3)]

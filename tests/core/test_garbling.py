@@ -353,3 +353,10 @@ def test_documented_examples_are_of_their_kinds():
 
     assert len(DOCUMENTED) > 15
     assert [(kind, example) for kind, example in DOCUMENTED if kinds(as_bytes(example)) != {kind}] == []
+
+
+def test_a_long_document_with_several_causes_is_repaired_to_its_end():
+    """Trials are rationed, and no ordinary document may run out of them."""
+    causes = [("utf-8", "cp1252"), ("gbk", "latin-1"), ("utf-8", "cp437")]
+    lines = [misread(HANS, *causes[number % 3]) for number in range(3000)]
+    assert repair("\n".join(lines)) == "\n".join([HANS] * 3000)

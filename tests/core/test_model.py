@@ -22,6 +22,7 @@ def test_stock_model_is_small_and_credits_its_inputs():
     assert all(source.version and source.licence and source.credit for source in FILE.sources)
 
 
+@pytest.mark.slow
 def test_committed_tables_are_what_the_builder_derives_from_the_committed_counts():
     statistics = FILE.unpack(FILE.statistics)
     tables = with_signs(with_counts(TABLES, statistics), statistics)

@@ -47,6 +47,12 @@ def test_files_and_a_pipe(write):
     assert "1 input could not be read" in page.text
 
 
+def test_no_garbled_neighbour_stands_beside_a_repair(write):
+    misread = SIMPLIFIED.encode().decode("latin-1")
+    page = report(write("a.txt", f"{misread[:30]}\n1. {misread}\n2. {misread[:30]}"))
+    assert cells(page, "Examples")[0][2] == SIMPLIFIED
+
+
 def test_text_stays_text(write):
     row = {"text": f"1 {HOSTILE} {GARBLED.decode()} {HOSTILE}", "url": f"http://<b>x/{HOSTILE}"}
     page = report(write("<i>.jsonl", json.dumps(row)), "--field", "text")
