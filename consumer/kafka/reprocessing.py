@@ -78,9 +78,11 @@ class Reprocessing(Owner):
         for tp, end in (await self._offsets(list(self.lanes), END)).items():
             self._stretch_of(self.lanes[tp]).end = end
         while self.lanes:
-            for lane in [lane for lane in self.lanes.values() if self._is_done(lane)]:
-                self._worker.forget(self.lanes.pop(lane.tp))
-                self.owned = frozenset(self.lanes)
+            for lane in list(self.lanes.values()):
+                self._mind_unfinished(lane)
+                if self._is_done(lane):
+                    self._worker.forget(self.lanes.pop(lane.tp))
+                    self.owned = frozenset(self.lanes)
             await asyncio.sleep(_INTERVAL)
         await self._publisher.flush()  # however long that takes
 
@@ -101,7 +103,7 @@ class Reprocessing(Owner):
     async def leave(self) -> None:
         """There is no group to leave."""
 
-    def _is_done(self, lane: Lane) -> bool:
+    def _mind_unfinished(self, lane: Lane) -> None:
         stretch, partition = self._stretch_of(lane), lane.partition
         if stretch.is_long_over:
             self._pipeline.assembler.expire(partition)
@@ -114,7 +116,9 @@ class Reprocessing(Owner):
                     len(partition.unfinished),
                 )
             self._announced.add(where)
-        return not lane.exists or (stretch.is_read(partition) and not partition.unfinished)
+
+    def _is_done(self, lane: Lane) -> bool:
+        return not lane.exists or (self._stretch_of(lane).is_read(lane.partition) and not lane.partition.unfinished)
 
     def _stretch_of(self, lane: Lane) -> Stretch:
         assert lane.stretch

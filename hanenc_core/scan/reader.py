@@ -24,6 +24,7 @@ from hanenc_core.scan.layout import (
     BY_BOM,
     BY_DECLARATION,
     CUT,
+    FIRST_SINGLE_BYTE,
     LOOKAHEAD,
     NO_ENCODING,
     PASSAGE,
@@ -204,6 +205,12 @@ class Reader:
         ):
             return BINARY
         encoding: cython.int = self.leader(False)
+        if self.cascade.decision.encoding == BINARY and encoding >= FIRST_SINGLE_BYTE:
+            # Any bytes can be read in a code page, so nonsense there is more of the binary data.
+            senseless: cython.longlong = (
+                self.votes.explained_bytes[BINARY] + self.findings.lost_bytes[FIRST_SINGLE_BYTE]
+            )
+            return BINARY if senseless * BINARY_SHARE > self.size else encoding
         if is_wide(encoding) and not self.has_mark() and not self.findings.added_bytes[encoding]:
             # A table of small numbers passes for wide text at first, and then falls apart.
             damaged: cython.longlong = self.findings.damaged_bytes[encoding]

@@ -360,3 +360,7 @@ def test_a_long_document_with_several_causes_is_repaired_to_its_end():
     causes = [("utf-8", "cp1252"), ("gbk", "latin-1"), ("utf-8", "cp437")]
     lines = [misread(HANS, *causes[number % 3]) for number in range(3000)]
     assert repair("\n".join(lines)) == "\n".join([HANS] * 3000)
+
+
+def test_a_table_of_all_bytes_is_binary():
+    assert analyze(bytes(range(256))).status == "binary"
