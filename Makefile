@@ -1,4 +1,4 @@
-# Every target sets up what it needs in .venv and .cache.
+# Every target sets up what it needs in .venv and .cache. docs/development.md says what each does.
 
 PYTHON ?= python3
 BIN := .venv/bin
@@ -8,23 +8,23 @@ COMPILED := $(shell find hanenc_core -name '*.py' -o -name '*.pxd') $(wildcard s
 
 .PHONY: demo test test-quick test-checked lint format broker soak lock install clean
 
-demo: install  ## Judge samples on an embedded broker; needs no Java
+demo: install
 	$(BIN)/hanenc demo
 
-test: install  ## Run the tests of the code; those on Apache Kafka need Java 25 and Maven
+test: install
 	$(BIN)/pytest $(ARGS)
 
-test-quick: install  ## The library's and the pipeline's tests, in under a minute and without Kafka
+test-quick: install
 	$(BIN)/pytest tests/core tests/consumer -m 'not slow' $(ARGS)
 
-test-checked: install  ## Run the library's tests on a build with bounds checks, made outside the checkout
+test-checked: install
 	set -e; copy=$$(mktemp -d); trap 'rm -rf "$$copy"' EXIT; \
 	git ls-files -z --cached --others --exclude-standard | tar --null -T - -cf - | tar -xf - -C "$$copy"; \
 	cd "$$copy"; \
 	HANENC_CHECKED=1 "$(CURDIR)/$(BIN)/python" setup.py -q build_ext --inplace; \
 	HANENC_CHECKED=1 PYTHONPATH="$$copy" "$(CURDIR)/$(BIN)/python" -m pytest tests/core
 
-lint: install  ## Check style and types
+lint: install
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
@@ -33,13 +33,13 @@ format: .venv/.dependencies
 	$(BIN)/ruff check --fix-only
 	$(BIN)/ruff format
 
-broker: .venv/.dependencies  ## Run Apache Kafka on 127.0.0.1:9092 (or PORT) until Ctrl-C
+broker: .venv/.dependencies
 	$(BIN)/python -m tests.kafka.broker $(PORT)
 
-soak: install  ## A million documents through fifty faults
+soak: install
 	$(BIN)/python -m tests.integration.chaos $(ARGS)
 
-lock: | $(BIN)/uv  ## Pin what pyproject.toml asks for; ARGS=--upgrade moves the pins
+lock: | $(BIN)/uv
 	$(BIN)/uv pip compile pyproject.toml --extra dev --universal --no-annotate --quiet \
 		--custom-compile-command 'make lock' --output-file $(LOCK) $(ARGS)
 

@@ -30,6 +30,8 @@ services:
     environment:
       HANENC_BROKERS: kafka:19092
       HANENC_TEXT_TOPIC: texts
+      HANENC_SPOOL_DIR: /var/tmp
+    volumes: [/var/tmp]
     tmpfs: [/tmp]
     depends_on:
       kafka: {condition: service_healthy}

@@ -1,10 +1,12 @@
 """Names under which Python and its libraries decode a document as `decode` does.
 
-Python's own codec is used where it gives the same text. Elsewhere the name is one that Python lacks, and is registered
+Python's own codec is used where it gives the same text. Elsewhere the name is one that is registered
 here. lxml passes a name to iconv and not to Python, so each is also one of iconv's.
 """
 
 import codecs
+from encodings import normalize_encoding
+from encodings.aliases import aliases
 from functools import partial
 from typing import Any
 
@@ -51,4 +53,7 @@ def _new_decoder(encoding: str, errors: str = "strict") -> codecs.IncrementalDec
     return incremental_decoder(encoding)
 
 
+# Python 3.15 gives some of these names to its narrower codecs, and iconv has no other for Windows' GBK.
+for _name in REGISTERED_CODECS.values():
+    aliases.pop(normalize_encoding(_name), None)
 codecs.register(_search)

@@ -45,7 +45,7 @@ def convert(
     encoding, is_garbled = verdict.encoding or "UTF-8", verdict.status == "garbled"
     if repairing and is_garbled:
         is_garbled = analyze(text, content_type, url=url, model=model).status == "garbled"
-    if is_page or is_markup(text):
+    if is_markup(text, is_page):
         text = declaring_utf8(text)
         if verdict.stage == "bom" and not text.startswith("<?xml") and not any(declarations(text)):
             text = BYTE_ORDER_MARK + text  # it is all that tells a browser the encoding

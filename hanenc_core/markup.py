@@ -18,6 +18,7 @@ _PARTS = r"""(?isx)
 """
 _ATTRIBUTE = r"""([^\s/=]++)(?:\s*+=\s*+("[^"]*"|'[^']*'|\S*))?"""
 _LABEL = r"""\s*=[\s"']*+([^\s"';/>?]+)"""
+_JSON = re.compile(r'\s*[\[{][\s\[{]*"')
 _LONGEST_TAG = 4096
 _LINE_BREAK = re.compile(r"(?<!\s)\s*?[\n-\r\x1c-\x1e\x85\u2028\u2029]\s*")  # those of `str.splitlines`
 # XML's own ways, in which an HTML tokenizer would see a comment, or a script that never ends.
@@ -28,8 +29,13 @@ _INLINE = frozenset(
 _HIDING = frozenset({"script", "style", "template", "noscript", "iframe", "rt", "rp"})
 
 
-def is_markup(text: str) -> bool:
-    """Whether it opens as a page or a feed does. Prose and programs that only quote tags don't."""
+def is_markup(text: str, is_called_so: bool = False) -> bool:
+    """Whether it opens as a page or a feed does. Prose and programs that only quote tags don't.
+
+    If its type or name says so, that is enough, unless it is JSON: many servers call everything HTML.
+    """
+    if is_called_so and not _JSON.match(text):
+        return True
     return bool(re.match(r"\s*<(?:[?!%]|[A-Za-z][\w:.-]*[\s/>])", text, re.ASCII))
 
 

@@ -21,7 +21,7 @@ settings:
 # A replica uses at most one core. More replicas than input partitions would be idle.
 replicas: 1
 
-# docs/kubernetes.md has the measurements. There is no CPU limit, since one process can't run away.
+# docs/chart.md has the measurements. There is no CPU limit, since one process can't run away.
 resources:
   requests:
     cpu: 500m

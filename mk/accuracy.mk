@@ -1,9 +1,9 @@
 .PHONY: accuracy accuracy-peers
 
-accuracy: install  ## Measure accuracy and calibration, and fail below the floors; ARGS=--help for options
+accuracy: install
 	$(BIN)/python -m benchmarks.accuracy $(ARGS)
 
 # Make may read this file before the one that sets LIBRARY_PEERS, so the recipe asks for the peers.
-accuracy-peers: install  ## The same, beside the best peer for each suite
+accuracy-peers: install
 	$(MAKE) --no-print-directory $(LIBRARY_PEERS)/.installed
 	PYTHONPATH=$(LIBRARY_PEERS) $(BIN)/python -m benchmarks.accuracy --peers $(ARGS)

@@ -1,17 +1,20 @@
-.PHONY: bench bench-library bench-formats bench-commands bench-service
+.PHONY: bench bench-library bench-slowest bench-formats bench-commands bench-service
 
-bench: bench-library bench-formats bench-commands bench-service  ## Every benchmark
+bench: bench-library bench-slowest bench-formats bench-commands bench-service
 
-bench-formats: install  ## Time each input format, and a scrape at the series limit
+bench-slowest: install
+	$(BIN)/python -m benchmarks.slowest $(ARGS)
+
+bench-formats: install
 	$(BIN)/python -m benchmarks.formats
 
-bench-commands: install  ## Time each command on small and large input; ARGS=--help for options
+bench-commands: install
 	$(BIN)/python -m benchmarks.commands $(ARGS)
 
 # The frameworks pin other versions of the Kafka clients, so they get an environment of their own.
 PEERS := .cache/service-peers
 
-bench-service: install $(PEERS)/.installed  ## The service beside its peers, on Apache Kafka; ARGS=--help for options
+bench-service: install $(PEERS)/.installed
 	$(BIN)/python -m benchmarks.service --peers-python $(PEERS)/bin/python $(ARGS)
 
 $(PEERS)/.installed: benchmarks/service/requirements.txt
@@ -21,7 +24,7 @@ $(PEERS)/.installed: benchmarks/service/requirements.txt
 
 LIBRARY_PEERS := .cache/library-peers
 
-bench-library: install $(LIBRARY_PEERS)/.installed  ## The library beside its peers; ARGS=--help for options
+bench-library: install $(LIBRARY_PEERS)/.installed
 	PYTHONPATH=$(LIBRARY_PEERS) $(BIN)/python -m benchmarks.library $(ARGS)
 
 $(LIBRARY_PEERS)/.installed: benchmarks/library/requirements.txt | $(BIN)/python

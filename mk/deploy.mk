@@ -5,7 +5,7 @@ CONDA_PACKAGES := kubernetes-helm=4 kubernetes-server=1.34 kubernetes-client=1.3
 # Lists of its own let apt fetch without root. Unpacked and not installed, Prometheus starts no system service.
 APT := -o Dir::State::Lists=$(abspath $(TOOLS))/apt -o Dir::Cache=$(abspath $(TOOLS))/apt -o APT::Sandbox::User=root
 
-test-deploy: install $(TOOLS)/.conda $(TOOLS)/.prometheus  ## Check alerts, dashboard, chart and image; needs Debian and micromamba
+test-deploy: install $(TOOLS)/.conda $(TOOLS)/.prometheus
 	$(BIN)/pytest tests/deploy $(ARGS)
 
 $(TOOLS)/.conda: mk/deploy.mk

@@ -21,7 +21,7 @@ from consumer.files.parallel import Results
 from consumer.files.source import Source
 from consumer.files.tables.opening import format_by_name
 from consumer.files.tables.reading import with_table, worked_batches
-from consumer.files.tables.table import PARQUET, Edits, Rows, Selection, Table, Unreadable, Writing
+from consumer.files.tables.table import PARQUET, Copying, Edits, Rows, Selection, Table, Unreadable
 from consumer.files.walk import File, Problem, name_of
 from consumer.settings import Judging
 from hanenc_core.conversion import convert_value
@@ -50,8 +50,8 @@ class Cleaner:
     def _copy(self, jobs: int, source: Source, table: Table) -> Results[Converted | None]:
         file, counts, read_as = source.file, Counter[str](), None
         warnings: list[str] = []
-        writing = Writing(self.with_bom, self.max_lost_ratio < 1)
-        with self._output(source, table, warnings) as output, table.writer(output, writing) as write:
+        copying = Copying(self.with_bom, self.max_lost_ratio < 1)
+        with self._output(source, table, warnings) as output, table.writer(output, copying) as write:
             for batch, cleaned, size in worked_batches(self._clean, table, jobs):
                 write(batch.edited(cleaned.edits))
                 for number, detail in cleaned.unreadable[: max(_ROWS_NAMED - counts["unreadable"], 0)]:

@@ -1,12 +1,12 @@
 """`hanenc demo`."""
 
 from collections.abc import Iterator
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from consumer.cli.arguments import require_extra
 from consumer.cli.options import with_settings
 from consumer.demo.samples import Input, samples
 from consumer.errors import UserError
@@ -23,8 +23,7 @@ def demo(
 
     Example: hanenc demo saved-pages/
     """
-    if not find_spec("confluent_kafka"):
-        raise UserError("the demo needs its extra: in a clone, run pip install '.[demo]'")
+    require_extra("demo", "confluent_kafka", "hanenc demo")
     from rich.console import Console
 
     from consumer.demo.cluster import judge_on_embedded_cluster

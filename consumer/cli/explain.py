@@ -54,7 +54,8 @@ def explain(
     if bool(path) == bool(id):
         raise typer.BadParameter("give either a file or --id")
     model, limit = judge_for(reading.judging).model, reading.max_document_bytes
-    selection = selection_of(field, None, content_type, limit)
+    url_field = format.url_field if field and format.url_field != Format().url_field else None
+    selection = selection_of(field, url_field, content_type, limit)
     try:
         fetched = _from_file(path, selection, limit) if path else _from_kafka(id or "", kafka, format, limit)
         name, content, served_as, url = fetched

@@ -5,6 +5,7 @@ from collections import Counter
 from consumer.files.output import counted, safe
 from consumer.verdicts import Final, Rejected
 from hanenc_core import KINDS
+from hanenc_core.conversion import DOUBTFUL
 
 type Kind = tuple[str, str | None, str | None]
 """Status, encoding and language."""
@@ -57,6 +58,6 @@ def _remarks(verdict: Final) -> list[str]:
         remarks.append(f"served as {verdict.media_type}")
     if verdict.http_status and verdict.http_status != 200:
         remarks.append(f"HTTP {verdict.http_status}")
-    if verdict.confidence < 0.9:
+    if verdict.confidence < DOUBTFUL:
         remarks.append(f"only {verdict.confidence:.0%} sure")
     return remarks

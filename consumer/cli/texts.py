@@ -33,7 +33,7 @@ class TextReader:
         model = judge_for(self.judging).model
         verdict, text = judged_text(data, content_type, found.document.url, model, repairing=self.repairing)
         text = text if verdict.encoding else ""
-        if self.visible_only and (is_page(found) or is_markup(text)):
+        if self.visible_only and is_markup(text, is_page(found)):
             text = visible_text(text)
         return Text(found.name, text, verdict)
 

@@ -29,11 +29,12 @@ def train(
 ) -> None:
     """Adapt the model to your own good text: medical terms, a dialect, a game's names.
 
-    It starts from the stock model, or from --model. Every command takes the result as --model.
+    It starts from the stock model, or from --model. Every command that judges text takes the result as --model.
 
     Example: hanenc train herbal-texts/ --output herbal.hanenc
     """
-    require_extra("train", "numpy", "hanenc train")
+    for module in "numpy", "webencodings":
+        require_extra("train", module, "hanenc train")
     from rich.console import Console
 
     from consumer.cli.texts import TextReader

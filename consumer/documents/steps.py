@@ -6,7 +6,7 @@ type Steps[T] = Generator[int, None, T]
 """At each pause it gives the bytes of memory that it holds, or that its next step needs."""
 
 STEP = 16 << 10
-"""The most bytes that the detector gets at once. The slowest input known takes 0.14 s for so many."""
+"""The most bytes that the detector gets at once."""
 
 
 def finished[T](steps: Steps[T]) -> T:

@@ -27,7 +27,6 @@ _OUTDATED = frozenset(
     )
 )
 _CSS_CHARSET = re.compile(r'\A@charset "[^"]*";')
-_JSON = re.compile(r'\s*[\[{][\s\[{]*"')
 _media_type = lru_cache(256)(media_type)  # a crawl repeats a few values, and `Reading` has cut them short
 _MAX_HEADER_BYTES = 64 << 10
 _HEADER_OVERHEAD = 100  # a header's Python objects
@@ -57,8 +56,7 @@ def text_of(
     first, media = next(pieces, ""), _media_type(content_type or "")
     first = _CSS_CHARSET.sub('@charset "utf-8";', first.lstrip(BYTE_ORDER_MARK))
     pieces, essence = chain([first], pieces), media.essence
-    is_page = is_markup(first) or (media.is_markup and not _JSON.match(first))  # many servers call everything HTML
-    if "visible" not in done and is_page:
+    if "visible" not in done and is_markup(first, media.is_markup):
         pieces, essence = (
             (visible_text_in(pieces), "text/plain") if form == "visible" else (declaring_utf8_in(pieces), essence)
         )

@@ -22,7 +22,7 @@ from hanenc_core.crawl.headers import CONTENT_ENCODING, CONTENT_TYPE
 DOCUMENT_TYPES = ("response", "resource", "conversion")
 """The WARC record types that hold a document."""
 
-_MAX_HEADER_BYTES = 1 << 20
+MAX_HEADER_BYTES = 1 << 20
 _MAX_STEPS_FOR_A_PIECE = 16  # data that does not compress at all takes four
 _MAX_STATUS_LINE = 4096
 _STATUS_LINE = re.compile(rb"\s*(?:HTTP\S*|ICY) +[0-9]{3}|HTTP/", re.IGNORECASE)
@@ -104,7 +104,7 @@ def _without_http_chunks(stream: IO[bytes]) -> Iterator[bytes]:
 
 def read_warc(value: bytes, max_bytes: int) -> Document:
     """The document in a message that holds one WARC record, gzipped or not."""
-    unzipped = _Unzipped(value, max_bytes + _MAX_HEADER_BYTES)
+    unzipped = _Unzipped(value, max_bytes + MAX_HEADER_BYTES)
     stream = io.BufferedReader(unzipped)
     try:
         record, start = read_record(stream, None, "warc")
@@ -150,6 +150,6 @@ class _Unzipped(PieceFile):
         super().__init__(_dense(self.decompressor.feed(value, last=True)))
 
     def readinto(self, buffer: Any) -> int:
-        if self.in_headers and self.tell() > _MAX_HEADER_BYTES:
-            raise Rejection(Reason.BAD_WARC, f"the WARC record's headers pass {_MAX_HEADER_BYTES} bytes")
+        if self.in_headers and self.tell() > MAX_HEADER_BYTES:
+            raise Rejection(Reason.BAD_WARC, f"the WARC record's headers pass {MAX_HEADER_BYTES} bytes")
         return super().readinto(buffer)

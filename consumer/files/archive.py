@@ -8,10 +8,8 @@ from warcio.recordloader import ArcWarcRecord
 
 from consumer.documents.decompress import PIECE
 from consumer.documents.document import Document
-from consumer.documents.warc import DOCUMENT_TYPES, document_of, read_record
+from consumer.documents.warc import DOCUMENT_TYPES, MAX_HEADER_BYTES, document_of, read_record
 from consumer.errors import Rejection
-
-_MAX_HEADER_BYTES = 1 << 20
 
 
 class _Stream:
@@ -27,7 +25,7 @@ class _Stream:
         line = self._readline(min(limit or self.room, self.room))
         self.room -= len(line)
         if not self.room:
-            raise OSError(f"a WARC record's headers pass {_MAX_HEADER_BYTES} bytes")
+            raise OSError(f"a WARC record's headers pass {MAX_HEADER_BYTES} bytes")
         return line
 
 
@@ -37,7 +35,7 @@ def documents_in_archive(file: io.BufferedIOBase, format: str) -> Iterator[Docum
     while line := file.readline(PIECE):
         if line.isspace():
             continue
-        stream.room = _MAX_HEADER_BYTES
+        stream.room = MAX_HEADER_BYTES
         try:
             record, start = read_record(stream, line, format)
         except ArchiveLoadFailed, ValueError:

@@ -107,7 +107,7 @@ def _collect(wait: Callable[[], Path]) -> Results[Any]:
 def _documents[T](
     work: Callable[[Found], T], content_type: str | None, batch_bytes: int, file: File, jobs: int
 ) -> Results[T]:
-    """Dealing one archive out makes `detect` and `index` 1.3 times as fast on two cores."""
+    """A large archive is read here, and its documents are dealt out to workers."""
     if jobs == 1 or (file.size is not None and file.size <= 2 * batch_bytes):
         return results_of(work, file, content_type)
 

@@ -130,5 +130,5 @@ def _by_partition(messages: Iterable[Message], partitions: int) -> dict[int, lis
     queues: defaultdict[int, list[Message]] = defaultdict(list)
     for message in messages:
         key = message.key
-        queues[message.lane % partitions if key is None else partition_for(key, partitions)].append(message)
+        queues[message.input_partition % partitions if key is None else partition_for(key, partitions)].append(message)
     return queues

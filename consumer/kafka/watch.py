@@ -9,7 +9,7 @@ from consumer.kafka.brokers import Brokers
 from consumer.kafka.connection import Cluster
 from consumer.kafka.owner import Owner
 from consumer.monitoring.health import Health
-from consumer.monitoring.metrics import Metrics, Progress
+from consumer.monitoring.metrics import Metrics, Ownership
 from consumer.settings import Settings
 from consumer.stream.waiting import WaitingRoom
 
@@ -98,7 +98,7 @@ class Watch:
         return None
 
     def _report(self) -> None:
-        progress = Progress(
+        progress = Ownership(
             len(self._owner.owned or ()), len(self._waiting), self._waiting.memory, self._waiting.spooled_bytes
         )
         for tp, lane in self._owner.lanes.items():

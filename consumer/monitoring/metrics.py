@@ -30,7 +30,7 @@ _SIZE, _DECIDED_AT, _TIMESTAMP = attrgetter("size"), attrgetter("decided_at"), a
 
 
 @dataclass
-class Progress:
+class Ownership:
     """The state of the partitions that this process owns."""
 
     partitions: int = 0
@@ -58,7 +58,7 @@ class Metrics(Collector):
         self._stages: Counter[str] = Counter()
         self._bytes = self._early = self._quarantined = self._ignored_chunks = self._text_records = self._text_bytes = 0
         self.rebalances = 0
-        self.progress = Progress()
+        self.progress = Ownership()
         self._feeds = Feeds(settings.monitoring.max_sources)
         self._decided_at = Histogram(
             "hanenc_decided_at_bytes", "Bytes read before the encoding was decided.", [4**n for n in range(1, 13)]

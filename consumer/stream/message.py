@@ -14,7 +14,7 @@ class Message(Struct, gc=False):
     key: bytes | None
     value: bytes | None
     headers: list[Header]
-    lane: int
+    input_partition: int
     """The input partition, which places a message without a key."""
     verdict: Early | Final
 

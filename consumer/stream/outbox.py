@@ -38,9 +38,9 @@ class Outbox:
         self._verdicts = self.mail.messages[VERDICTS]
         self.memory = 0
 
-    def add(self, verdict: Final, key: bytes | None, lane: int, whole: Record | None = None) -> None:
+    def add(self, verdict: Final, key: bytes | None, input_partition: int, whole: Record | None = None) -> None:
         """Add a final verdict. `whole` is the document's record, if it has only one."""
-        message = self.announce(verdict, key, lane)
+        message = self.announce(verdict, key, input_partition)
         if isinstance(verdict, Judged):
             self.mail.judged.append(verdict)
         else:
@@ -48,10 +48,10 @@ class Outbox:
         if verdict.status in self._quarantined:
             self.put(QUARANTINE, copy_of(message, whole))
 
-    def announce(self, verdict: Early | Final, key: bytes | None, lane: int) -> Message:
+    def announce(self, verdict: Early | Final, key: bytes | None, input_partition: int) -> Message:
         """Only put a verdict on the output topic, which is all that an early one needs. It is `put`, made quick."""
         value, key_size = encode(verdict), len(key) if key else 0
-        message = Message(key, value, _NO_HEADERS, lane, verdict)
+        message = Message(key, value, _NO_HEADERS, input_partition, verdict)
         if key_size > MAX_KEY_BYTES:
             message.key_by_uid()
         self._verdicts.append(message)

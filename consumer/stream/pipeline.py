@@ -49,7 +49,7 @@ class Pipeline:
         self.assembler = Assembler(judge, settings, self.waiting, self.budget, outbox, self._texts)
 
     def process(self, partition: Partition, records: Iterable[Record]) -> Steps[None]:
-        judge, add, lane, replay_to = self._judge, self._outbox.add, partition.number, partition.replay_to
+        judge, add, number, replay_to = self._judge, self._outbox.add, partition.number, partition.replay_to
         max_plain = judge.max_plain_bytes if self._format.input_format == "raw" and not self._texts else -1
         work = 0
         for record in records:
@@ -64,7 +64,7 @@ class Pipeline:
                 pass
             elif value is None or size > max_plain or CONTENT_ENCODING in headers or TEXT_FORM in headers:
                 verdict = yield from self._wrapped(partition, record, headers)
-                add(verdict, record.key, lane, (yield from self.budget.to_copy(verdict, record)))
+                add(verdict, record.key, number, (yield from self.budget.to_copy(verdict, record)))
                 partition.spent.pop(offset, None)
                 work = STEP  # its last step may have been long
             else:
@@ -74,7 +74,7 @@ class Pipeline:
                     partition.failures = 0
                 except Exception as error:
                     verdict = judge.reject(origin, self.budget.rejection(error, partition))
-                add(verdict, record.key, lane, record)
+                add(verdict, record.key, number, record)
             partition.position = offset + 1
             work += size + _RECORD_COST
             if work > STEP:

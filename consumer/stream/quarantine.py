@@ -33,7 +33,7 @@ def size_of_copy(whole: Record) -> int:
 
 
 def copy_of(verdict: Message, whole: Record | None) -> Copy:
-    copy = Copy(verdict.key, None, [(VERDICT, verdict.value)], verdict.lane, verdict.verdict)
+    copy = Copy(verdict.key, None, [(VERDICT, verdict.value)], verdict.input_partition, verdict.verdict)
     if not (whole and size_of_copy(whole)):
         return copy.point()
     copy.value, copy.headers = whole.value, [*whole.headers, *copy.headers]

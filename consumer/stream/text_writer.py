@@ -86,7 +86,7 @@ class TextRecord(Message, gc=False):
         """Insert a chunk after this one."""
         self.about = self.about or self.headers
         self.following = TextRecord(
-            self.key, value, [], self.lane, self.verdict, self.writer, 0, self.following, self.about
+            self.key, value, [], self.input_partition, self.verdict, self.writer, 0, self.following, self.about
         )
         for number, chunk in enumerate(self._chain(), self.number or 0):
             chunk._place(number)

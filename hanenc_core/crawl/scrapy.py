@@ -40,7 +40,7 @@ class Decoder:
     def from_crawler(cls, crawler: Crawler) -> Self:
         return cls(crawler.settings.getbool("HANENC_REPAIR"))
 
-    def process_response(self, request: Request, response: Response, spider: object = None) -> Response:
+    def process_response(self, request: Request, response: Response) -> Response:
         if not isinstance(response, TextResponse):
             return response
         content_type = (response.headers.get("Content-Type") or b"").decode("latin-1")
@@ -78,7 +78,7 @@ class Publisher:
     def from_crawler(cls, crawler: Crawler) -> Self:
         return cls(crawler)
 
-    async def process_response(self, request: Request, response: Response, spider: object = None) -> Response:
+    async def process_response(self, request: Request, response: Response) -> Response:
         from aiokafka.errors import KafkaError
 
         if request.meta.get("dont_obey_robotstxt") and request.url.endswith("/robots.txt"):

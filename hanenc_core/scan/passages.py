@@ -34,7 +34,7 @@ from hanenc_core.scan.layout import (
 from hanenc_core.scan.model.tables import Model
 from hanenc_core.scan.native import native, native_class
 from hanenc_core.scan.spans import Block, Finding, located
-from hanenc_core.scan.syntax.escapes import unescape
+from hanenc_core.scan.syntax.escapes import is_escaped, unescape
 from hanenc_core.scan.syntax.extent import Extent, measure
 from hanenc_core.scan.syntax.markup import IN_VALUE, SCRIPTED, VISIBLE
 from hanenc_core.scan.syntax.page import Page
@@ -91,6 +91,8 @@ class PassageReader:
             context: cython.int = start - (start > at)
             while context > max(at, start - WORD_START) and is_letter(block.data[context]):
                 context -= 1
+            if self.page.markup.syntax() == JSON and is_escaped(block.data, at, context):
+                context += 1
             at = self.read_passage(start, context)
             self.page.walk(block, start, at, False)
         return at

@@ -364,3 +364,8 @@ def test_a_long_document_with_several_causes_is_repaired_to_its_end():
 
 def test_a_table_of_all_bytes_is_binary():
     assert analyze(bytes(range(256))).status == "binary"
+
+
+@pytest.mark.parametrize("backslashes", [1, 2, 3])
+def test_a_backslash_before_an_escaped_emoji_is_no_damage(backslashes):
+    assert analyze(json.dumps({"path": "C:" + "\\" * backslashes + "😀"}).encode()).status == "clean"

@@ -11,7 +11,7 @@ from typing import IO
 from consumer.files.source import Source
 from consumer.files.tables.csv_header import header_in
 from consumer.files.tables.lines import Lines
-from consumer.files.tables.table import CSV, Batch, Cell, Edits, Rows, Selection, Unreadable, Writing, no_such_field
+from consumer.files.tables.table import CSV, Batch, Cell, Copying, Edits, Rows, Selection, Unreadable, no_such_field
 
 # A row's cells, the first of its lines and the one after them, and whether quotes are syntax in it.
 type Record = tuple[list[str], int, int, bool]
@@ -50,13 +50,13 @@ class Csv:
             yield Batch(Rows(cells, True, self._lines.read_as), edited, self._source.position)
 
     @contextmanager
-    def writer(self, output: IO[bytes], writing: Writing) -> Iterator[Callable[[bytes], object]]:
+    def writer(self, output: IO[bytes], copying: Copying) -> Iterator[Callable[[bytes], object]]:
         """Excel reads a file without a byte order mark in the system's code page, so one that was in that gets one."""
 
         def write(block: bytes) -> None:
             output.write(self._lines.strays.in_utf8(block, self._header.delimiter))
 
-        output.write(codecs.BOM_UTF8 * (writing.with_bom or self._lines.has_mark or not self._is_mostly_utf8()))
+        output.write(codecs.BOM_UTF8 * (copying.with_bom or self._lines.has_mark or not self._is_mostly_utf8()))
         yield lambda block: write(self._take_top() + block)
         write(self._take_top())
 

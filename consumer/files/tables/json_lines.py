@@ -19,11 +19,11 @@ from consumer.files.tables.table import (
     JSON_LINES,
     Batch,
     Cell,
+    Copying,
     Edits,
     Rows,
     Selection,
     Unreadable,
-    Writing,
     no_such_field,
 )
 
@@ -63,8 +63,8 @@ class JsonLines:
             number += block.count(b"\n") if b"\n" in block else block.count(b"\r")
 
     @contextmanager
-    def writer(self, output: IO[bytes], writing: Writing) -> Iterator[Callable[[bytes], object]]:
-        output.write(codecs.BOM_UTF8 * (writing.with_bom or self._lines.has_mark))
+    def writer(self, output: IO[bytes], copying: Copying) -> Iterator[Callable[[bytes], object]]:
+        output.write(codecs.BOM_UTF8 * (copying.with_bom or self._lines.has_mark))
         yield lambda block: output.write(self._lines.strays.in_utf8(block, '"'))
 
 

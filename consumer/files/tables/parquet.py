@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 
 from consumer.files.source import Source
 from consumer.files.tables.parquet_metadata import with_index_column, without_enum
-from consumer.files.tables.table import BATCH_BYTES, PARQUET, Batch, Edits, Rows, Selection, Writing, no_such_field
+from consumer.files.tables.table import BATCH_BYTES, PARQUET, Batch, Copying, Edits, Rows, Selection, no_such_field
 from hanenc_core.arrow import BYTES_TYPES, TEXT_TYPES
 
 _MOST_ROWS = 1024  # in a batch; the stored size understates a column of repeats
@@ -75,12 +75,12 @@ class Parquet:
                     first += len(batch)
 
     @contextmanager
-    def writer(self, output: IO[bytes], writing: Writing) -> Iterator[Callable[[pa.RecordBatch], None]]:
+    def writer(self, output: IO[bytes], copying: Copying) -> Iterator[Callable[[pa.RecordBatch], None]]:
         self._is_copied = True
         metadata, schema, path = self._file.metadata, self._file.schema_arrow, self._path(self._selection.field)
         schema = pa.schema([without_enum(field, path) for field in schema], schema.metadata)
         with_ids, ids = with_index_column(schema)
-        if writing.may_drop_rows and ids and len(ids) == metadata.num_rows:
+        if copying.may_drop_rows and ids and len(ids) == metadata.num_rows:
             schema, self._ids = with_ids, ids
         columns = [
             metadata.row_group(0).column(at) for at in range(metadata.num_columns * bool(metadata.num_row_groups))

@@ -36,7 +36,7 @@ class Selection(Struct, frozen=True):
     max_bytes: int
 
 
-class Writing(Struct, frozen=True):
+class Copying(Struct, frozen=True):
     """How a copy is to be made."""
 
     with_bom: bool
@@ -72,7 +72,7 @@ class Table(Protocol):
     def batches(self) -> Iterator[Batch]:
         """Raises any of `FAULTS`, as for a field that it lacks."""
 
-    def writer(self, output: IO[bytes], writing: Writing) -> AbstractContextManager[Callable[[Any], object]]: ...
+    def writer(self, output: IO[bytes], copying: Copying) -> AbstractContextManager[Callable[[Any], object]]: ...
 
 
 def as_given(value: bytes, is_decoded: bool) -> bytes | str:

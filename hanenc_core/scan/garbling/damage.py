@@ -126,7 +126,7 @@ class DamageFinder:
                 while end < text.count and text.chars[end] != ord("\n"):
                     end += 1
                 passage.text = part_of(text, done, end)
-                if suspicion.zones & zones_of(done, end) or self.may_hide_a_cause(passage.text):
+                if suspicion.zones & zones_of(done, end) or self.namer.cause_count:
                     done += self.examine_line(cython.address(passage), passage.is_cut and end == text.count)
                 else:
                     self.accept(cython.address(passage), passage.text.chars, end - done)

@@ -109,9 +109,9 @@ def mixes_languages(model: Model, text: cython.p_const_uint, stretch: Stretch) -
 
 @native
 @cython.inline
-def is_in_cjk(text: cython.p_const_uint, at: cython.int) -> cython.bint:
-    """Whether it is a CJK character, or ASCII just after two of them, as in 安装XP."""
-    if text[at] < 0x80 and at > 1:
+def is_in_cjk(text: cython.p_const_uint, at: cython.int, is_wary: cython.bint) -> cython.bint:
+    """Whether it is a CJK character. Until a document has had a fault, so is ASCII just after two, as in 安装XP."""
+    if text[at] < 0x80 and at > 1 and not is_wary:
         return min(text[at - 2], text[at - 1]) >= 0x2E80 and max(text[at - 2], text[at - 1]) < 0xFF61
     return 0x2E80 <= text[at] < 0xFF61
 
@@ -217,7 +217,7 @@ class Noticer:
             alarm: cython.int = self.next_alarm(text, done, count, False)
             if alarm == count:
                 return Suspicion(ODD if zones else SOUND, zones)
-            is_cjk: cython.bint = is_in_cjk(text, alarm)
+            is_cjk: cython.bint = is_in_cjk(text, alarm, self.alarm < SUSPICIOUS)
             start: cython.int = max(alarm - CONTEXT, done - 1, 0)
             end: cython.int = min(alarm + (CONTEXT if is_cjk else 8 * CONTEXT), count)
             at: cython.int

@@ -109,6 +109,15 @@ def starts_passage(taken: cython.uint) -> cython.bint:
 
 
 @native
+def is_escaped(data: cython.p_const_uchar, start: cython.int, at: cython.int) -> cython.bint:
+    """Whether it is the second backslash of a pair. No escape goes across `start`."""
+    first: cython.int = at + 1
+    while first > start and data[first - 1] == ord("\\"):
+        first -= 1
+    return first < at and (at - first) % 2
+
+
+@native
 def unescape(
     model: Model,
     escape: cython.uchar,
@@ -129,9 +138,9 @@ def unescape(
         if text[at] == escape and at >= literal_until:
             taken = escaped_char(model, raw + starts[at], starts[count] - starts[at])
             literal_until = at + (taken >> 24)
-        is_escaped: cython.bint = taken & NO_CHAR >= 0x80 or (taken != 0 and escape == ord("\\"))
-        text[kept], starts[kept] = taken & NO_CHAR if is_escaped else text[at], starts[at]
+        is_spelt: cython.bint = taken & NO_CHAR >= 0x80 or (taken != 0 and escape == ord("\\"))
+        text[kept], starts[kept] = taken & NO_CHAR if is_spelt else text[at], starts[at]
         kept += 1
-        at += taken >> 24 if is_escaped else 1
+        at += taken >> 24 if is_spelt else 1
     starts[kept] = starts[count]
     return kept
