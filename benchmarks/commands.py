@@ -20,6 +20,7 @@ from pathlib import Path
 from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import WARCWriter
 
+from benchmarks.crawl import Crawl
 from benchmarks.service import workloads
 from tests.kafka.broker import Broker
 from tests.kafka.service import HANENC
@@ -64,7 +65,7 @@ def _write(folder: Path, bodies: list[bytes], count: int) -> None:
 def _prepare(folder: Path, pages: list[bytes], scale: int) -> None:
     """At scale 0, every input is one short document."""
     short = workloads.build("small", 1, None).bodies
-    pages = pages * scale or short[:1]
+    pages = pages * scale or Crawl(["zh-Hans"], garbled=0).texts(200, 1)
     _write(folder / "pages", pages, len(pages))
     _write(folder / "short", short, SHORT_FILES * scale or 1)
     longest = max(pages, key=len)

@@ -14,7 +14,7 @@ from hanenc_core import Detection, Detector, ModelError, analyze, detect, load_m
 from hanenc_core.transcript import Transcript
 
 _STEPS_BEFORE_MEASURING = 4 * MIB // STEP
-_MAX_TYPE = 256
+MAX_TYPE = 256
 _TRANSCRIPT_BYTES = 1200  # its objects and its reels'
 
 
@@ -100,7 +100,7 @@ class Reading:
         self.transcript: Transcript[Reel] | None = None
         self._reels: tuple[Reel, ...] = ()
         content_type, model, decoded = document.content_type, judge.model, document.decoded
-        self.content_type, self.text_form = content_type and content_type[:_MAX_TYPE], document.text_form
+        self.content_type, self.text_form = content_type and content_type[:MAX_TYPE], document.text_form
         if judge.spool is None:
             self._detector = Detector(content_type, url=url, model=model, decoded=decoded)
             return

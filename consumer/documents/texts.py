@@ -1,12 +1,13 @@
 """A judged document's text in the form that the text topic wants, and the headers that hold for it."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import chain
 from typing import NamedTuple, get_args
 
 from consumer.documents.headers import TEXT_FORM
+from consumer.documents.judge import MAX_TYPE
 from consumer.documents.spool import Reel
 from consumer.documents.steps import Steps
 from consumer.settings import TextForm
@@ -27,7 +28,7 @@ _OUTDATED = frozenset(
     )
 )
 _CSS_CHARSET = re.compile(r'\A@charset "[^"]*";')
-_media_type = lru_cache(256)(media_type)  # a crawl repeats a few values, and `Reading` has cut them short
+_media_type = lru_cache(256)(media_type)  # a crawl repeats a few values
 _MAX_HEADER_BYTES = 64 << 10
 _HEADER_OVERHEAD = 100  # a header's Python objects
 
@@ -52,8 +53,12 @@ def text_of(
                 yield _ROUND_MEMORY
         except StopIteration as finished:
             pieces = finished.value
-    pieces = regrouped(pieces, _PIECE)
-    first, media = next(pieces, ""), _media_type(content_type or "")
+    return in_form(regrouped(pieces, _PIECE), content_type, form, done)
+
+
+def in_form(pieces: Iterator[str], content_type: str | None, form: TextForm, done: Sequence[str] = ()) -> Text:
+    """For text that needs no repair, or has had it. `done` has the forms that it has been through."""
+    first, media = next(pieces, ""), _media_type((content_type or "")[:MAX_TYPE])
     first = _CSS_CHARSET.sub('@charset "utf-8";', first.lstrip(BYTE_ORDER_MARK))
     pieces, essence = chain([first], pieces), media.essence
     if "visible" not in done and is_markup(first, media.is_markup):

@@ -50,7 +50,8 @@ class Pipeline:
 
     def process(self, partition: Partition, records: Iterable[Record]) -> Steps[None]:
         judge, add, number, replay_to = self._judge, self._outbox.add, partition.number, partition.replay_to
-        max_plain = judge.max_plain_bytes if self._format.input_format == "raw" and not self._texts else -1
+        may_be_plain = self._format.input_format == "raw" and (judge.full or not self._texts)
+        max_plain = judge.max_plain_bytes if may_be_plain else -1
         work = 0
         for record in records:
             offset, value = record.offset, record.value
@@ -62,18 +63,18 @@ class Pipeline:
                 yield from self._chunk(partition, record, headers)
             elif offset < replay_to:
                 pass
-            elif value is None or size > max_plain or CONTENT_ENCODING in headers or TEXT_FORM in headers:
+            elif (
+                value is None
+                or size > max_plain
+                or CONTENT_ENCODING in headers
+                or TEXT_FORM in headers
+                or not (verdict := self._plain(partition, record, value, headers))
+            ):
                 verdict = yield from self._wrapped(partition, record, headers)
                 add(verdict, record.key, number, (yield from self.budget.to_copy(verdict, record)))
                 partition.spent.pop(offset, None)
                 work = STEP  # its last step may have been long
             else:
-                origin = partition.origin(record, headers, self._copied)
-                try:
-                    verdict = judge.plain(origin, value, headers.get(CONTENT_TYPE))
-                    partition.failures = 0
-                except Exception as error:
-                    verdict = judge.reject(origin, self.budget.rejection(error, partition))
                 add(verdict, record.key, number, record)
             partition.position = offset + 1
             work += size + _RECORD_COST
@@ -89,6 +90,20 @@ class Pipeline:
             partition.position = offset + 1
             yield 0
 
+    def _plain(self, partition: Partition, record: Record, body: bytes, headers: dict[str, str]) -> Final | None:
+        """A small, raw document, in one step. None if its text is wanted and needs repair, which takes more."""
+        origin, content_type = partition.origin(record, headers, self._copied), headers.get(CONTENT_TYPE)
+        try:
+            verdict = self._judge.plain(origin, body, content_type)
+            if self._texts:
+                if verdict.status == "garbled":
+                    return None
+                self._texts.write_plain(record, content_type, verdict, partition.number)
+        except Exception as error:
+            return self._judge.reject(origin, self.budget.rejection(error, partition))
+        partition.failures = 0
+        return verdict
+
     def _chunk(self, partition: Partition, record: Record, headers: dict[str, str]) -> Steps[None]:
         try:
             chunk = read_chunk(headers)
@@ -101,7 +116,7 @@ class Pipeline:
             yield from self.assembler.add(partition, record, headers, chunk)
 
     def _wrapped(self, partition: Partition, record: Record, headers: dict[str, str]) -> Steps[Final]:
-        """A document in one record that is large, compressed or inside JSON or WARC, or whose text is wanted."""
+        """A document in one record that is large, compressed or inside JSON or WARC, or whose text needs repair."""
         origin, limited, offset = None, self.budget.limited, record.offset
         try:
             inner: dict[str, str] = {}

@@ -1,20 +1,23 @@
 """Puts each document's text in the outbox: in one record if it fits, and else in chunks."""
 
 import secrets
+from collections import deque
 from collections.abc import Iterator, Sequence
 
 from consumer.documents.headers import VERDICT
 from consumer.documents.judge import Reading
 from consumer.documents.steps import Steps
-from consumer.documents.texts import memory_of, text_of
+from consumer.documents.texts import Text, in_form, lasting_headers, memory_of, text_of
 from consumer.settings import TextForm
 from consumer.stream.budget import Budget
 from consumer.stream.message import Message
 from consumer.stream.outbox import Outbox
 from consumer.stream.outputs import TEXTS
 from consumer.stream.partition import Partition
+from consumer.stream.record import Record, value_of
 from consumer.verdicts import Judged, encode
 from hanenc_core.crawl.headers import DOC_ID, Chunk, Header
+from hanenc_core.encodings import decode_as
 
 RECORD_BYTES = 1_000_000
 """What brokers and clients take by default."""
@@ -50,12 +53,24 @@ class TextWriter:
         assert reading.transcript
         working = text_of(reading.transcript, verdict.encoding, reading.content_type, self._form, reading.text_form)
         text = yield from self._budget.limited(working, partition, offset)
-        record = TextRecord(
-            key, b"", [*headers, *text.headers, (VERDICT, encode(verdict))], partition.number, verdict, self
-        )
+        memory = min(_MEMORY_PER_BYTE * reading.size, _MOST_MEMORY)
+        yield from (memory for _ in self._put(text, verdict, key, headers, partition.number))
+
+    def write_plain(self, record: Record, content_type: str | None, verdict: Judged, input_partition: int) -> None:
+        """The same in one step, for a small, raw record that is not garbled."""
+        if verdict.encoding:
+            text = in_form(iter([decode_as(value_of(record), verdict.encoding)]), content_type, self._form)
+            deque(self._put(text, verdict, record.key, lasting_headers(record.headers, {}), input_partition), 0)
+
+    def _put(
+        self, text: Text, verdict: Judged, key: bytes | None, headers: list[Header], input_partition: int
+    ) -> Iterator[None]:
+        """It pauses after each piece."""
+        headers = [*headers, *text.headers, (VERDICT, encode(verdict))]
+        record = TextRecord(key, b"", headers, input_partition, verdict, self)
         if key and len(key) > _MAX_KEY_BYTES:
             record.key_by_uid()
-        memory, held = min(_MEMORY_PER_BYTE * reading.size, _MOST_MEMORY), bytearray()
+        held = bytearray()
         for piece in text.pieces:
             held += piece.encode()
             while len(held) > (room := record.room()):
@@ -63,7 +78,7 @@ class TextWriter:
                 following = record.followed_by(b"")
                 self._outbox.put(TEXTS, record)
                 record = following
-            yield memory
+            yield
         record.value = bytes(held)
         self._outbox.put(TEXTS, record)
         if record.number:  # the topic's limit may have been raised since

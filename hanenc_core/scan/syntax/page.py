@@ -1,5 +1,7 @@
 """Walks a document's syntax, and reads the ASCII part of its visible text: letters, escapes, marks of loss."""
 
+from typing import Final
+
 import cython
 
 from hanenc_core.scan.bytes.ascii import any_of, find_any, is_letter
@@ -11,6 +13,8 @@ from hanenc_core.scan.native import native, native_class
 from hanenc_core.scan.spans import MARGIN, Block
 from hanenc_core.scan.syntax.escapes import escaped_char, starts_passage
 from hanenc_core.scan.syntax.markup import IN_TEXT, Markup
+
+LONG_STRIDE: Final = 192  # bytes; its counts fit in one
 
 
 @native_class
@@ -65,28 +69,35 @@ class Page:
         """It looks at up to MARGIN bytes after them."""
         letters: cython.int = 0
         at: cython.Py_ssize_t = 0
-        offset: cython.int
+        while size - at > LONG_STRIDE:
+            letters += self.read_stride(data + at, LONG_STRIDE + 1, LONG_STRIDE)
+            at += LONG_STRIDE
         while at < size:
-            left: cython.uchar = min(size - at, MARGIN)
-            inked: cython.uchar = 0
-            in_stride: cython.uchar = 0
-            ends_word: cython.uchar = 0
-            for offset in range(MARGIN - 1):  # branch-free, so that the C compiler vectorises it
-                byte: cython.uchar = data[at + offset]
-                following: cython.uchar = data[at + offset + 1]
-                is_inside: cython.uchar = cython.cast(cython.uchar, offset) < left
-                is_followed: cython.uchar = cython.cast(cython.uchar, offset + 1) < left
-                inked += is_inside & (byte > ord(" "))
-                in_stride += is_followed & is_letter(following) & (byte < 0x80)  # after a high byte it may be a trail
-                ends_word |= is_followed & is_letter(byte) & (following == ord(" "))
-            self.visible_bytes += inked
-            self.has_words |= ends_word
-            letters += in_stride
+            letters += self.read_stride(data + at, size - at, MARGIN - 1)
             at += MARGIN - 1
         self.pending_letters += (letters + (size > 0 and is_letter(data[0]))) * (not self.is_in_quoted_tag)
         if self.has_words or not self.holds_data():
             self.letters += self.pending_letters
             self.pending_letters = 0
+
+    @native
+    @cython.inline
+    def read_stride(self, data: cython.p_const_uchar, left: cython.uchar, stride: cython.int) -> cython.int:
+        """Of its bytes, only the first `left` count. Returns how many of them a letter follows."""
+        inked: cython.uchar = 0
+        letters: cython.uchar = 0
+        ends_word: cython.uchar = 0
+        offset: cython.int
+        for offset in range(stride):  # branch-free, so that the C compiler vectorises it
+            byte: cython.uchar = data[offset]
+            following: cython.uchar = data[offset + 1]
+            is_followed: cython.uchar = cython.cast(cython.uchar, offset + 1) < left
+            inked += (cython.cast(cython.uchar, offset) < left) & (byte > ord(" "))
+            letters += is_followed & is_letter(following) & (byte < 0x80)  # after a high byte it may be a trail
+            ends_word |= is_followed & is_letter(byte) & (following == ord(" "))
+        self.visible_bytes += inked
+        self.has_words |= ends_word
+        return letters
 
     @native
     @cython.inline
