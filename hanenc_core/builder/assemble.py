@@ -38,5 +38,4 @@ def with_signs(tables: dict[str, bytes], statistics: dict[str, bytes]) -> dict[s
     tables = tables | {"oddity": oddity_table(tables, rarity, shares, in_garbage).tobytes()}
     letters = list(map(chr, np.flatnonzero((script_table() == LETTER) & (rarity < 64))))
     pairs = [chr(key >> 16) + chr(key & 0xFFFF) for key in languages[0].keys.tolist()]
-    pairs += [first + second for first in letters for second in letters]
-    return tables | string_tables(Model("", tables), pairs, shares)
+    return tables | string_tables(Model("", tables), pairs, letters, shares)

@@ -18,14 +18,24 @@ _PRIORS = {row.name: row.prior for row in ENCODINGS if row.scheme in _ALIGNMENTS
 type Shares = Mapping[str, ByteShares]
 
 
-def string_tables(model: Model, pairs: list[str], shares: Shares) -> dict[str, bytes]:
-    """`model` has no strings yet. `pairs` are the pairs of characters that may make exclusive ones."""
-    exclusive = {f"exclusive/{name}": _exclusive(model, name, pairs, shares) for name in MULTI_BYTE}
+def string_tables(model: Model, pairs: list[str], letters: list[str], shares: Shares) -> dict[str, bytes]:
+    """`model` has no strings yet. `pairs` of characters may make exclusive ones, and so may any two `letters`."""
+    exclusive = {
+        f"exclusive/{name}": _exclusive(model, name, _candidates(name, pairs, letters), shares) for name in MULTI_BYTE
+    }
     return exclusive | _high_probability(model, shares)
 
 
-def _exclusive(model: Model, name: str, texts: list[str], shares: Shares) -> bytes:
-    codes = {text.encode(BY_NAME[name].codec, "ignore")[:STRING_SIZE] for text in texts}
+def _candidates(name: str, pairs: list[str], letters: list[str]) -> set[bytes]:
+    """Letters make millions of pairs, but few that differ in their first bytes."""
+    codec = BY_NAME[name].codec
+    codes = {letter.encode(codec, "ignore") for letter in letters}
+    starts = [{code[:size] for code in codes} for size in range(STRING_SIZE + 1)]
+    of_letters = {code + rest for code in codes for rest in starts[STRING_SIZE - len(code)]}
+    return of_letters | {pair.encode(codec, "ignore")[:STRING_SIZE] for pair in pairs}
+
+
+def _exclusive(model: Model, name: str, codes: set[bytes], shares: Shares) -> bytes:
     whole = sorted(code for code in codes if len(code) == STRING_SIZE and code[0] >= 0x80)
     strings = np.frombuffer(b"".join(whole), np.uint8).reshape(-1, STRING_SIZE)
     own, texts_read = _nats(model, name, strings, 0, shares)
