@@ -19,7 +19,8 @@ def test_files_exist_and_ports_stay_on_loopback(services):
     assert services.keys() == {"kafka", "hanenc", "prometheus", "alertmanager", "webhook", "grafana"}
     build = services["hanenc"]["build"]
     assert (Path(build["context"]), ROOT / build["dockerfile"]) == (ROOT, DEPLOY / "Dockerfile")
-    assert all(Path(volume["source"]).is_file() for s in services.values() for volume in s.get("volumes", ()))
+    bound = [volume for s in services.values() for volume in s.get("volumes", ()) if volume["type"] == "bind"]
+    assert bound and all(Path(volume["source"]).is_file() for volume in bound)
     assert {port["host_ip"] for service in services.values() for port in service.get("ports", ())} == {"127.0.0.1"}
 
 
