@@ -14,8 +14,11 @@ from tests.deploy.tools import RULES, tool
 from tests.kafka.processes import free_port, spawn, wait_for
 from tests.kafka.service import get
 
-SPEED = float(os.environ.get("HANENC_TEST_SPEED", "20"))
-"""Every duration in rules and queries is divided by this. At 1, they are exactly as shipped."""
+SPEED = float(os.environ.get("HANENC_TEST_SPEED", "10"))
+"""Every duration in rules and queries is divided by this. At 1, they are exactly as shipped.
+
+At 20, two slow cores no longer evaluate the rules for 500 broken feeds in time, and alerts expire.
+"""
 
 MINUTE = 60 / SPEED
 _SECONDS = {"s": 1, "m": 60, "h": 3600}
