@@ -1,6 +1,7 @@
 """Derives the strings that decide an encoding at sight, by ruling out every rival at every alignment."""
 
 from collections.abc import Mapping
+from itertools import permutations
 
 import numpy as np
 
@@ -72,7 +73,8 @@ def _high_probability(model: Model, shares: Shares) -> dict[str, bytes]:
     """Pairs of bytes, so that a lone character counts, with no neighbour needed."""
     keys = np.arange(0x8000, 0x10000, dtype=">u2")
     pairs = keys.view(np.uint8).reshape(-1, 2)
-    costs = {name: _nats(model, name, pairs, 0, shares)[0] for name in _PRIORS}
+    readings = {name: _nats(model, name, pairs, 0, shares) for name in _PRIORS}
+    costs = {name: cost for name, (cost, _) in readings.items()}
     for name, counted in shares.items():  # these may also start in mid-character
         in_cjk = -np.log(counted.pairs[0x80:].ravel())
         costs[name] = np.minimum(costs[name], in_cjk) if name == "UTF-8" else in_cjk
@@ -82,4 +84,8 @@ def _high_probability(model: Model, shares: Shares) -> dict[str, bytes]:
     holds &= ~((pairs[:, 0] >= 0xC2) & (pairs[:, 0] < 0xE0) & (pairs[:, 1] >> 6 == 2))
     leads = np.minimum(np.rint((second - best) * NAT), IMPOSSIBLE)
     won = {name: holds & (costs[name] == best) for name in MULTI_BYTE}
+    # A pair that a rival reads alike, as GBK does EUC-JP's kana, tells the language and not the encoding.
+    for name, rival in permutations(MULTI_BYTE, 2):
+        texts = readings[name][1]
+        won[name] &= (texts != readings[rival][1]) | (texts == 0)
     return {f"high_probability/{name}": hash_table(keys[chosen], leads[chosen]) for name, chosen in won.items()}

@@ -127,3 +127,8 @@ def test_links_and_quoted_tags_leave_a_feed_its_language():
 
 def test_small_gzip_is_binary():
     assert analyze(gzip.compress(HANS[:20].encode()), "text/html; charset=utf-8").status == "binary"
+
+
+def test_kana_in_gbk_do_not_decide_for_euc_jp():
+    """The two have the same codes for them."""
+    assert detect(f"ありがとうございました、またきてくださいね\n{HANS}".encode("gbk")).encoding == "gb18030"
