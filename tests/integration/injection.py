@@ -116,6 +116,7 @@ class Bench(Clients):
         topics = [NewTopic(trial.group + suffix, 1, 1) for trial in trials for suffix in ("", "-text")]
         for created in self._admin.create_topics(topics).values():
             created.result(60)
+        self.wait_until_served([TopicPartition(topic.topic, 0) for topic in topics], self._admin)
         for trial in trials:
             start = ConsumerGroupTopicPartitions(trial.group, [TopicPartition(self.input, 1, 0)])
             self._admin.alter_consumer_group_offsets([start])[trial.group].result(60)

@@ -48,13 +48,17 @@ class Clients:
         name, admin = name or f"topic-{uuid.uuid4().hex[:8]}", self.admin()
         placing = {"replica_assignment": nodes} if nodes else {"replication_factor": self.replicas}
         admin.create_topics([NewTopic(name, partitions, config=config or {}, **placing)])[name].result(60)
+        self.wait_until_served([TopicPartition(name, p) for p in range(partitions)], admin)
+        return name
 
-        def served():  # the metadata names a partition's leader a moment before it serves
-            asked = admin.list_offsets({TopicPartition(name, p): OffsetSpec.latest() for p in range(partitions)})
+    def wait_until_served(self, partitions, admin):
+        """The metadata names a new partition's leader a moment before it serves."""
+
+        def served():
+            asked = admin.list_offsets({partition: OffsetSpec.latest() for partition in partitions})
             return not any(answer.exception(60) is not None for answer in asked.values())
 
-        wait_for(served, name)
-        return name
+        wait_for(served, partitions[0].topic)
 
     def configure_topic(self, name, config):
         entries = [
