@@ -6,7 +6,6 @@ from consumer.documents.document import Document
 from consumer.documents.envelope import read_envelope
 from consumer.documents.headers import TEXT_FORM
 from consumer.documents.steps import Steps
-from consumer.documents.warc import read_warc
 from consumer.settings import Format
 from hanenc_core.crawl.headers import CONTENT_ENCODING, CONTENT_TYPE
 
@@ -16,6 +15,8 @@ def read_document(value: bytes, headers: Mapping[str, str], format: Format, max_
     if is_raw(headers, format):
         return read_raw(value, headers)
     if format.input_format == "warc":
+        from consumer.documents.warc import read_warc  # its library takes 3 MB, which other formats need not pay
+
         return read_warc(value, max_bytes)
     return (yield from read_envelope(value, format))
 

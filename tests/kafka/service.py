@@ -10,10 +10,11 @@ import time
 import urllib.error
 import urllib.request
 import uuid
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
-from confluent_kafka import TopicPartition
+from confluent_kafka import KafkaException, TopicPartition
 from prometheus_client.parser import text_string_to_metric_families
 
 from tests.kafka.processes import spawn, wait_for
@@ -125,12 +126,17 @@ class Tail:
         return list(self.messages_to_end())
 
     def messages_to_end(self):
-        self._consumer.list_topics(self._topic, 30)  # an idle client may have forgotten it when the broker restarted
-        ends = {p: self._consumer.get_watermark_offsets(TopicPartition(self._topic, p), 30)[1] for p in self._next}
+        ends = wait_for(self._ends, f"the end of {self._topic}", 120)
         deadline = time.monotonic() + 600
         while any(self._next[p] < ends[p] for p in ends):
             assert time.monotonic() < deadline, f"{self._topic} was not read to its end"
             yield from self.poll()
+
+    def _ends(self):
+        """An idle client learns only now that the broker has restarted, and may have forgotten the topic."""
+        with suppress(KafkaException):
+            self._consumer.list_topics(self._topic, 30)
+            return {p: self._consumer.get_watermark_offsets(TopicPartition(self._topic, p), 30)[1] for p in self._next}
 
     def close(self):
         self._consumer.close()

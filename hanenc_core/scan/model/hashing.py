@@ -15,7 +15,7 @@ def extend_key(key: cython.uint, byte: cython.uchar) -> cython.uint:
 
 @native_class
 class HashTable:
-    """Open addressing, at most half full. Zero is neither a key nor a value."""
+    """Open addressing, at most three fifths full. Zero is neither a key nor a value."""
 
     slots: cython.p_uint
     shift: cython.int
@@ -23,7 +23,7 @@ class HashTable:
 
     def __init__(self, entries: int, arena: Arena) -> None:
         """With room for so many."""
-        bits: cython.int = (2 * entries + 2).bit_length()
+        bits: cython.int = (5 * entries // 3 + 2).bit_length()
         self.slots = cython.cast(cython.p_uint, arena.take(8 << bits))
         self.shift = 32 - bits
         self.mask = (1 << bits) - 1
