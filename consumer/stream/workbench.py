@@ -27,7 +27,7 @@ class Workbench:
             if held < most and sum(rivals) + min(size - most, 0) > (_LIGHT_SHARE if light else _HEAVY_SHARE):
                 return False
         self._held[worker] = size
-        make_room_for(size)
+        make_room_for(max(self._held.values()))  # others go on freeing memory while a huge record is in hand
         return True
 
     def release(self, worker: Hashable) -> None:
