@@ -87,5 +87,5 @@ def _high_probability(model: Model, shares: Shares) -> dict[str, bytes]:
     # A pair that a rival reads alike, as GBK does EUC-JP's kana, tells the language and not the encoding.
     for name, rival in permutations(MULTI_BYTE, 2):
         texts = readings[name][1]
-        won[name] &= (texts != readings[rival][1]) | (texts == 0)
+        won[name] &= (texts != readings[rival][1]) | (texts == 0)  # 0: the pair is no whole character beyond ASCII
     return {f"high_probability/{name}": hash_table(keys[chosen], leads[chosen]) for name, chosen in won.items()}
