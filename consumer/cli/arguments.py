@@ -40,8 +40,8 @@ def _as_in_judging(name: str) -> Any:
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
-class Reading:
-    """`Judging` for the commands that always read a whole document."""
+class FullJudging:
+    """The flags of `Judging` without `--depth`, for the commands that always read a whole document."""
 
     model: Path | None = _as_in_judging("model")  # noqa: RUF009
     max_document_bytes: Size = _as_in_judging("max_document_bytes")  # noqa: RUF009

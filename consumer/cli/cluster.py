@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from consumer.cli.arguments import SOME_FAILED, AsJson, ContentType, Jobs, Paths, Reading, require_extra
+from consumer.cli.arguments import SOME_FAILED, AsJson, ContentType, FullJudging, Jobs, Paths, require_extra
 from consumer.cli.options import with_settings
 from consumer.errors import UserError
 from consumer.settings import MIB
@@ -17,7 +17,7 @@ from consumer.settings import MIB
 
 @with_settings
 def cluster(
-    reading: Reading,
+    flags: FullJudging,
     paths: Paths,
     groups: Annotated[
         int | None, typer.Option(min=1, max=50, help="How many groups to make. Default: as the texts suggest.")
@@ -47,7 +47,7 @@ def cluster(
 
     if output and output.exists() and any(output.iterdir()):
         raise UserError("--output is not empty, and new groups would mix with what is there")
-    reader = TextReader(reading.judging, repairing=True, visible_only=True)
+    reader = TextReader(flags.judging, repairing=True, visible_only=True)
     sizes: Counter[int | None] = Counter()
     with standard_output() as standard, TemporaryFile() as spool:
         with Progress("Reading", paths) as progress:

@@ -6,7 +6,16 @@ from typing import Annotated
 
 import typer
 
-from consumer.cli.arguments import DAMAGE_FOUND, SOME_FAILED, ContentType, Field, Jobs, Reading, UrlField, selection_of
+from consumer.cli.arguments import (
+    DAMAGE_FOUND,
+    SOME_FAILED,
+    ContentType,
+    Field,
+    FullJudging,
+    Jobs,
+    UrlField,
+    selection_of,
+)
 from consumer.cli.options import with_settings
 from consumer.errors import UserError
 from consumer.settings import MIB
@@ -16,7 +25,7 @@ _CONTROLS = r"\r(?!\n)|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]"
 
 @with_settings
 def convert(
-    reading: Reading,
+    flags: FullJudging,
     paths: Annotated[list[str], typer.Argument(metavar="PATH...", help="Files and folders; - is standard input.")],
     repair: Annotated[bool, typer.Option("--repair", help="Also undo garbling and mixed encodings.")] = False,
     field: Field = None,
@@ -57,7 +66,7 @@ def convert(
     from consumer.files.walk import walk
     from consumer.files.workers import cores
 
-    selection = selection_of(field, url_field, content_type, reading.max_document_bytes)
+    selection = selection_of(field, url_field, content_type, flags.max_document_bytes)
     if max_lost_ratio is not None and not (selection and repair):
         raise typer.BadParameter("--max-lost-ratio needs --field and --repair")
     are_many = len(paths) > 1 or Path(paths[0]).is_dir()
@@ -70,13 +79,13 @@ def convert(
     roots = tuple(paths) if are_many or (output and output.is_dir()) else None
     destination = Destination(force, in_place, output, roots)
     files = destination.one_to_a_target(walk(paths), decompresses=not selection)
-    judge_for(reading.judging)  # so that a bad model is reported once, and not by each worker
+    judge_for(flags.judging)  # so that a bad model is reported once, and not by each worker
     if selection:
         most_lost = 1 if max_lost_ratio is None else max_lost_ratio
-        cleaner = Cleaner(reading.judging, repair, bom, destination, selection, most_lost)
+        cleaner = Cleaner(flags.judging, repair, bom, destination, selection, most_lost)
         results = map_files(cleaner, files, (jobs or cores()), 2 * MIB)
     else:
-        converter = Converter(reading.judging, repair, bom, destination)
+        converter = Converter(flags.judging, repair, bom, destination)
         results = map_documents(converter, files, content_type, jobs or cores(), 2 * MIB)
     converted = damaged = 0
     with standard_output() as standard, Progress("Converting", paths, are_many or bool(selection)) as progress:

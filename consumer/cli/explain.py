@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from consumer.cli.arguments import AsJson, ContentType, Field, Reading, selection_of
+from consumer.cli.arguments import AsJson, ContentType, Field, FullJudging, selection_of
 from consumer.cli.options import with_settings
 from consumer.errors import Rejection, UserError
 from consumer.files.tables.table import Selection, Unreadable, as_given
@@ -27,7 +27,7 @@ class Kafka(Connection):
 
 @with_settings
 def explain(
-    reading: Reading,
+    flags: FullJudging,
     kafka: Kafka,
     format: Format,
     path: Annotated[
@@ -53,7 +53,7 @@ def explain(
 
     if bool(path) == bool(id):
         raise typer.BadParameter("give either a file or --id")
-    model, limit = judge_for(reading.judging).model, reading.max_document_bytes
+    model, limit = judge_for(flags.judging).model, flags.max_document_bytes
     url_field = format.url_field if field and format.url_field != Format().url_field else None
     selection = selection_of(field, url_field, content_type, limit)
     try:

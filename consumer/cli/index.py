@@ -4,14 +4,14 @@ from typing import Annotated
 
 import typer
 
-from consumer.cli.arguments import DEFAULT_INDEX, SOME_FAILED, ContentType, IndexPath, Jobs, Reading
+from consumer.cli.arguments import DEFAULT_INDEX, SOME_FAILED, ContentType, FullJudging, IndexPath, Jobs
 from consumer.cli.options import with_settings
 from consumer.errors import UserError
 
 
 @with_settings
 def index(
-    reading: Reading,
+    flags: FullJudging,
     paths: Annotated[list[str], typer.Argument(metavar="PATH...", help="Files, folders and WARC archives.")],
     index_path: IndexPath = DEFAULT_INDEX,
     visible: Annotated[bool, typer.Option("--visible", help="Of HTML and XML, index only the visible text.")] = False,
@@ -30,7 +30,7 @@ def index(
     from consumer.files.workers import cores
     from hanenc_core.index import Index, IndexFileError, can_mark_words
 
-    preparer = Preparer(TextReader(reading.judging, repairing=True, visible_only=visible), can_mark_words())
+    preparer = Preparer(TextReader(flags.judging, repairing=True, visible_only=visible), can_mark_words())
     try:
         with Index.open(index_path, writing=True) as stored, Progress("Indexing", paths) as progress:
             update = Update(stored, index_path, preparer, content_type)

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from consumer.cli.arguments import SOME_FAILED, ContentType, Jobs, Paths, Reading, require_extra
+from consumer.cli.arguments import SOME_FAILED, ContentType, FullJudging, Jobs, Paths, require_extra
 from consumer.cli.options import with_settings
 from consumer.errors import UserError
 from consumer.settings import MIB
@@ -14,7 +14,7 @@ from consumer.settings import MIB
 
 @with_settings
 def train(
-    reading: Reading,
+    flags: FullJudging,
     paths: Paths,
     output: Annotated[Path, typer.Option("--output", "-o", dir_okay=False, help="The model file to write.")],
     language: Annotated[
@@ -49,10 +49,10 @@ def train(
 
     _check_output(output)
     try:
-        adaptation = Adaptation(reading.model)
+        adaptation = Adaptation(flags.model)
     except ModelError as error:
         raise UserError(f"--model: {error}") from None
-    reader, unused = TextReader(reading.judging, repairing=False, visible_only=True), 0
+    reader, unused = TextReader(flags.judging, repairing=False, visible_only=True), 0
     with Progress("Reading", paths) as progress:
         for found in progress.follow(map_documents(reader, walk(paths), content_type, jobs or cores(), MIB)):
             its_language = language or found.verdict.language

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, get_args
 
 import typer
 
-from consumer.cli.arguments import AsJson, Reading, Report
+from consumer.cli.arguments import AsJson, FullJudging, Report
 from consumer.cli.options import with_settings
 from consumer.errors import Rejection, UserError
 from consumer.settings import Connection, Format, Status, setting
@@ -35,7 +35,7 @@ def verdicts(
     connection: Connection,
     output: Output,
     format: Format,
-    reading: Reading,
+    flags: FullJudging,
     source: Annotated[list[str] | None, typer.Option(help="Only this feed; repeat it for more.")] = None,
     status: Annotated[list[str] | None, typer.Option(help=f"Only these, of {', '.join(_STATUSES)}.")] = None,
     since: Annotated[str | None, typer.Option(metavar="TIME", help="Such as 2h or 2027-01-04T08:00Z.")] = None,
@@ -70,7 +70,7 @@ def verdicts(
     if report:
         from consumer.report.page import page_of
 
-        examples = [loop.run(_example(found.verdict, cluster, format, reading)) for found in tally.chosen_samples()]
+        examples = [loop.run(_example(found.verdict, cluster, format, flags)) for found in tally.chosen_samples()]
         about = ", ".join(source or [f"Topic {output.output_topic}"]) + (f", since {_shown(times[0])}" if since else "")
         save(report, page_of(about + (f" ({', '.join(sorted(statuses))} only)" if statuses else ""), tally, examples))
 
@@ -100,7 +100,7 @@ async def _list(listing: Listing, as_json: bool, is_quiet: bool) -> Tally:
     return tally
 
 
-async def _example(verdict: Final, cluster: Cluster, format: Format, reading: Reading) -> Example:
+async def _example(verdict: Final, cluster: Cluster, format: Format, flags: FullJudging) -> Example:
     """Its document comes from the input topic, if that still has it."""
     from consumer.cli.judging import judge_for
     from consumer.files.reading import content_of
@@ -109,14 +109,14 @@ async def _example(verdict: Final, cluster: Cluster, format: Format, reading: Re
     from consumer.report.tally import Sample
 
     try:
-        document = await fetch_document(cluster, verdict.id, format, reading.max_document_bytes)
-        content = content_of(document, reading.max_document_bytes)
+        document = await fetch_document(cluster, verdict.id, format, flags.max_document_bytes)
+        content = content_of(document, flags.max_document_bytes)
     except (UserError, Rejection) as error:
         return Example(verdict, f"It can't be fetched: {error}")
     if getattr(verdict, "size", None) != len(content):
         return Example(verdict, "The document that is there now is not the one that was judged so.")
     sample = Sample(verdict, content, document.content_type, document.decoded)
-    return example_of(sample, judge_for(reading.judging).model)
+    return example_of(sample, judge_for(flags.judging).model)
 
 
 def _shown(time: float) -> str:
