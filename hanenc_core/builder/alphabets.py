@@ -1,18 +1,16 @@
 """Derives the alphabetic lanes' tables: the cost of each pair of letters in each language."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from hanenc_core.builder import assumptions
-from hanenc_core.builder.classes import Case, class_table, classes_in, slots_of
+from hanenc_core.builder.classes import Case, Words, class_table, classes_in, slots_of
 from hanenc_core.builder.codes import code_page_slots
 from hanenc_core.builder.costs import Array, normalised, to_costs
 from hanenc_core.builder.search import Parameters, fitted
 from hanenc_core.scan.layout import BEFORE_ANY, BOUNDARY, COLUMNS, LANES, LETTERS, OTHER_LETTER, SLOTS, UNKNOWN
-
-type Words = Mapping[str, float]
 
 # İ goes with the other letter that only Turkish has. Romanian has commas or cedillas, as the encoding allows.
 _ALIKE = str.maketrans("İșțȘȚ", "ışţşţ")

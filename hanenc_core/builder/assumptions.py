@@ -1,4 +1,4 @@
-"""Every figure of the builder that no text can give, with its reason. The registry has the priors of encodings."""
+"""The builder's main figures that no text can give, with their reasons. The registry has the priors of encodings."""
 
 # The share of a CJK language's statistics that each source gets. Word lists are broad, so they weigh most. They can't
 # be fitted on the running text at hand, which is mostly about software.

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Mapping
 from enum import Enum, auto
 from functools import cache
 from typing import NamedTuple
@@ -14,6 +15,9 @@ from hanenc_core.builder.costs import Array
 from hanenc_core.scan import layout
 from hanenc_core.scan._compiled import slots_in
 from hanenc_core.scan.layout import CLASSES, HAN, HANGUL, KANA, LETTER, MARK, SLOTS, SYMBOL
+
+type Words = Mapping[str, float]
+"""Each word's frequency, on any scale."""
 
 
 class Case(Enum):

@@ -2,19 +2,18 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from random import Random
 
 import opencc
 import wordfreq
 
 from hanenc_core.builder import assumptions
+from hanenc_core.builder.classes import Words
 from hanenc_core.builder.inputs import Inputs
 from hanenc_core.builder.spellings import SPELLINGS, with_plain_jamo
 
-type Words = Mapping[str, float]
-
-_HELD_OUT_PACKAGE = "ckan"
+HELD_OUT_PACKAGE = "ckan"  # only decisions are fitted on its messages and binary files
 _WITHOUT_TONOS = str.maketrans("άέήίόύώ", "αεηιουω")  # as Greek is written in capitals
 _TO_CORNER_BRACKETS, _TO_QUOTES = str.maketrans("“”‘’", "「」『』"), str.maketrans("「」『』", "“”‘’")
 
@@ -30,7 +29,7 @@ class Corpus:
         sources |= {"handbook": inputs.handbook(), "literature": {"zh-Hans": list(dict.fromkeys(inputs.fortunes()))}}
         self.lines: defaultdict[str, dict[str, list[str]]] = defaultdict(dict)
         """Running text, by language and source."""
-        self.held_out: defaultdict[str, list[str]] = defaultdict(list, inputs.messages(_HELD_OUT_PACKAGE))
+        self.held_out: defaultdict[str, list[str]] = defaultdict(list, inputs.messages(HELD_OUT_PACKAGE))
         """By language: text that no table learns from."""
         for source, languages in sources.items():
             for language, lines in self._in_both_scripts(languages).items():

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from hanenc_core.builder.assumptions import MOST_CHAINS, SINGLETON_DISCOUNT
-from hanenc_core.builder.classes import member_shares, script_table, slots_of
+from hanenc_core.builder.classes import Words, member_shares, script_table, slots_of
 from hanenc_core.builder.costs import Array, normalised, to_costs, to_probabilities
 from hanenc_core.scan.layout import ASCII_LETTER, CJK_LANES, DIGIT, MARK, SLOTS
 
@@ -22,7 +22,7 @@ class Counts:
     chains: Array
 
     @classmethod
-    def of_words(cls, frequencies: Mapping[str, float]) -> Self:
+    def of_words(cls, frequencies: Words) -> Self:
         weights = np.repeat(list(frequencies.values()), [len(word) + 1 for word in frequencies])
         return cls._count(slots_of("\0".join(frequencies) + "\0"), weights, 0)
 

@@ -57,13 +57,9 @@ class Inputs:
             pages = (turbohtml.parse(path.read_text("utf-8")) for path in sorted(folder.glob("*.html")))
             texts = (element.text for page in pages for element in page.select("p, h1, h2, h3, div.para"))
             found[language_of(folder.name)] = dict.fromkeys(re.sub("[ \t\n]+", " ", text).strip() for text in texts)
-        english = {" ".join(re.findall("[A-Za-z]+", text)[:8]) for text in found["en"]} - {""}
+        english = {_first_words(text) for text in found["en"]} - {""}
         return {
-            language: [
-                text
-                for text in texts
-                if text and (language == "en" or " ".join(re.findall("[A-Za-z]+", text)[:8]) not in english)
-            ]
+            language: [text for text in texts if text and (language == "en" or _first_words(text) not in english)]
             for language, texts in found.items()
         }
 
@@ -95,6 +91,11 @@ class Inputs:
     def _files(self, package: str, suffixes: tuple[str, ...]) -> Iterator[bytes]:
         files = self._wheels[package]
         return (files.read(name) for name in sorted(files.namelist()) if name.endswith(suffixes))
+
+
+def _first_words(text: str) -> str:
+    """Those in ASCII letters, by which a paragraph is known to be untranslated."""
+    return " ".join(re.findall("[A-Za-z]+", text)[:8])
 
 
 def _download_from_debian(source: Source, folder: Path) -> None:

@@ -10,6 +10,7 @@ from hanenc_core.builder.alphabets import alphabet_tables
 from hanenc_core.builder.channels import garbled
 from hanenc_core.builder.classes import (
     Case,
+    Words,
     class_sums,
     class_table,
     classes_in,
@@ -19,7 +20,7 @@ from hanenc_core.builder.classes import (
     unseen_weights,
     within_classes,
 )
-from hanenc_core.builder.corpus import Corpus, Words, words_in
+from hanenc_core.builder.corpus import Corpus, words_in
 from hanenc_core.builder.costs import Array, normalised, to_costs
 from hanenc_core.builder.counts import Counts
 from hanenc_core.builder.garbage import garbage_tables
@@ -51,10 +52,11 @@ def learn_lanes(corpus: Corpus) -> Lanes:
         language: {source: list(styled(lines, language, random)) for source, lines in sources.items() if lines}
         for language, sources in sorted(corpus.lines.items())
     }
-    counted = {language: [steps.steps_in(lines) for lines in texts[language].values()] for language in texts}
+    lines = {language: [line for found in sources.values() for line in found] for language, sources in texts.items()}
+    counted = {language: [steps.steps_in(found) for found in texts[language].values()] for language in texts}
     smoothing = steps.fit_smoothing([counted[language] for language in _CJK])
     markup = list(corpus.inputs.markup(_TAUGHT_BY))
-    garbage = _garbage(texts, random)
+    garbage = _garbage(lines, random)
     binary = [data.decode("latin-1") for data in corpus.inputs.binary_files(_TAUGHT_BY)]
 
     def steps_of(languages: list[str]) -> Array:
@@ -73,7 +75,7 @@ def learn_lanes(corpus: Corpus) -> Lanes:
     chances[:, :, class_table()[layout.GAP]] = np.exp(-assumptions.LOST_BYTES)
 
     counts, trials = _cjk_counts(corpus, texts)
-    plain = [line for sources in corpus.lines.values() for lines in sources.values() for line in lines]
+    plain = [line for sources in corpus.lines.values() for found in sources.values() for line in found]
     anywhere = _shares(corpus.web_pieces) + _shares_in(plain) / 10 + _shares_in(markup) / 10
     anywhere[[ord("\r"), ord("\t")]] = anywhere[ord("\n")]
     anywhere += (
@@ -93,7 +95,7 @@ def learn_lanes(corpus: Corpus) -> Lanes:
     in_alphabets = alphabetic.sum(axis=0)[class_table()] * within[layout.WEB_LANE]
     alphabets = alphabet_tables(
         [corpus.word_lists(language).get("wordfreq", {}) for language in _ALPHABETIC],
-        [words_in(line for lines in corpus.lines[language].values() for line in lines) for language in _ALPHABETIC],
+        [words_in(line for found in corpus.lines[language].values() for line in found) for language in _ALPHABETIC],
         _ALPHABETIC.index("en"),
         float(in_alphabets[is_sign].sum()),
     )
@@ -105,7 +107,6 @@ def learn_lanes(corpus: Corpus) -> Lanes:
         "within_class": to_costs(within).T,
         "frequency": np.where(is_sign, np.minimum(rarity, _at_best(chances, within)), rarity),
     }
-    lines = {language: [line for found in sources.values() for line in found] for language, sources in texts.items()}
     tables |= {"odd_class": odd_classes(), "odd_steps": odd_steps(chances)}
     garbling = garbage_tables(lines, anywhere, smoothing)
     return Lanes(
@@ -129,10 +130,9 @@ def _shares_in(lines: list[str]) -> Array:
     return _shares({"\n".join(lines): 1})
 
 
-def _garbage(texts: dict[str, dict[str, list[str]]], random: Random) -> list[str]:
+def _garbage(lines: dict[str, list[str]], random: Random) -> list[str]:
     languages = [*CJK_LANGUAGES, *ALPHABETIC_LANGUAGES]
-    lines = {row.code: [line for lines in texts.get(row.code, {}).values() for line in lines] for row in languages}
-    drawn = random.choices(languages, [row.share * bool(lines[row.code]) for row in languages], k=100_000)
+    drawn = random.choices(languages, [row.share * bool(lines.get(row.code)) for row in languages], k=100_000)
     return [garbled(random.choice(lines[row.code])[:100], row.code, random) for row in drawn]
 
 

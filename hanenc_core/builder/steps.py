@@ -1,11 +1,11 @@
 """Derives the cost of each step from one class of character to the next."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from hanenc_core.builder.assumptions import RAREST_SCRIPT
-from hanenc_core.builder.classes import CHAR_CLASSES, Case, class_table, classes_in, slots_of
+from hanenc_core.builder.classes import CHAR_CLASSES, Case, Words, class_table, classes_in, slots_of
 from hanenc_core.builder.costs import Array, normalised
 from hanenc_core.builder.search import Parameters, fitted
 from hanenc_core.scan import layout
@@ -19,7 +19,7 @@ def steps_in(lines: Iterable[str]) -> Array:
     return steps_in_words({"\n".join(["", *lines, ""]): 1})
 
 
-def steps_in_words(words: Mapping[str, float]) -> Array:
+def steps_in_words(words: Words) -> Array:
     classes = class_table()[slots_of("".join(words))].astype(int)
     lengths = [len(word) for word in words]
     weights = np.repeat(list(words.values()), lengths).astype(float)
@@ -83,11 +83,11 @@ def between_letters(steps: Array, smoothing: Parameters) -> Array:
     return np.asarray(chances)
 
 
-def with_equal_runs(chances: Array, model: int) -> Array:
-    """How long a number or a run of blanks goes on says nothing about the language, so every column follows `model`."""
+def with_equal_runs(chances: Array, column: int) -> Array:
+    """How long a number or a run of blanks goes on says nothing about the language, so all columns follow `column`."""
     chances = chances.copy()
     for run in class_table()[[ord(" "), ord("0")]]:
-        staying = chances[model, run, run]
+        staying = chances[column, run, run]
         chances[:, run] *= (1 - staying) / (1 - chances[:, run, [run]])
         chances[:, run, run] = staying
     return chances

@@ -55,27 +55,10 @@ _RESPELLINGS: dict[str, tuple[_Respelling, ...]] = {
 }
 _CASES: tuple[_Respelling, ...] = ((COMMON, str.upper), (COMMON, str.title))
 _PHONETIC = "ptkbdmnslrwiueaoæðøθŋçəəəɪɪʊɛɔɑɒʌɜɐɤɨɯʃʒɕʂʐɹɾʁɡʔˈˈˌːːʰʲ˥˧˩\u0303\u0361"
+# Each is the first and the last character of a range.
 _PARTS_OF_FACES = (
-    *(
-        "!/",
-        "^`",
-        "°°",
-        "´´",
-        "¯¯",
-        "ɐˮ",
-        "\u0300\u036f",
-        "αω",
-        "ДД",
-        "ก๙",
-        "ಠಥ",
-        "‐‿",
-        "←⇿",
-        "∀⋿",
-        "─╿",
-        "■◿",
-        "■◿",
-        "☀➿",
-    ),
+    *("!/", "^`", "°°", "´´", "¯¯", "ɐˮ", "\u0300\u036f", "αω", "ДД"),
+    *("ก๙", "ಠಥ", "‐‿", "←⇿", "∀⋿", "─╿", "■◿", "■◿", "☀➿"),
     *("ぁヾ", "・ー", "ㅁㅠ", "｡ﾟ", "･･", "ﾟﾟ", "ﾉﾉ", "￣￣", "＾｀", "ᐁᙿ"),
 )
 _PART = re.compile(r"(?:\[(.+?)\]|(.))(\+?)", re.DOTALL)
