@@ -49,6 +49,7 @@ MOST_ODD_PLACES: Final = 6  # in a passage; with more, all the rest is looked at
 FREE_EFFORT: Final = 16_000
 BYTES_PER_SEARCH_EFFORT: Final = 2
 EFFORT_PER_BYTE: Final = 3
+EFFORT_REPAID: Final = 12  # by each character that is repaired; a line of eight causes gains nothing from more
 RANKING_EFFORT: Final = 3
 
 # Garbling: the two stories.

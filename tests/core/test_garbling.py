@@ -362,6 +362,25 @@ def test_a_long_document_with_several_causes_is_repaired_to_its_end():
     assert repair("\n".join(lines)) == "\n".join([HANS] * 3000)
 
 
+@pytest.mark.parametrize("count", [4, 600])
+def test_texts_with_different_causes_on_one_line_are_each_repaired(count):
+    texts = [
+        (HANS, "gbk", "latin-1"),
+        (HANS, "utf-8", "latin-1"),
+        (JAPANESE, "cp932", "cp437"),
+        (HANT, "big5", "cp437"),
+    ]
+    chosen = random.Random(0).choices(texts, k=count - len(texts)) + texts
+    repaired = repair(" ".join(misread(*text) for text in chosen)).split(" ")
+    assert sum(text != right for text, (right, _, _) in zip(repaired, chosen, strict=True)) <= count // 20
+
+
+def test_parts_of_a_line_are_not_undone_by_a_reader_that_is_only_akin_to_the_true_one():
+    text = "小王每天早上都会提前半个小时到学校， 我们在图书馆门口等老师带大家去参观， 校长希望学生们写信给家里报平安"
+    garbled = text.encode("gbk").decode("cp857", "replace")
+    assert set(repair(garbled)) <= set(text + garbled)
+
+
 def test_a_table_of_all_bytes_is_binary():
     assert analyze(bytes(range(256))).status == "binary"
 

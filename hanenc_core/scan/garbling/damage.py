@@ -22,12 +22,14 @@ from hanenc_core.scan.garbling.noticing import (
     next_stretch,
     zones_of,
 )
+from hanenc_core.scan.garbling.parting import Parting, is_allowed, note_writer, part_stretch
 from hanenc_core.scan.garbling.recoding import ENCODED, NO_CHANNEL, is_bytewise, reader_of, restore, writer_of
 from hanenc_core.scan.garbling.stories import Stories, compare_stories, is_hole
 from hanenc_core.scan.garbling.stretches import has_holes, is_all_odd, is_slight, is_spelling, undoable_evidence
 from hanenc_core.scan.hand_set import (
     BYTES_PER_SEARCH_EFFORT,
     EFFORT_PER_BYTE,
+    EFFORT_REPAID,
     FREE_EFFORT,
     KNOWN_CAUSE,
     PARTICLE,
@@ -89,6 +91,7 @@ class DamageFinder:
     language: LanguageTally
     noticer: Noticer
     namer: Namer
+    parting: Parting
     search_effort: cython.Py_ssize_t
     misses: cython.int  # searches that found nothing; each makes the next need more
     carries_on: cython.bint  # the last passage was cut off in a misreading
@@ -108,6 +111,7 @@ class DamageFinder:
     @native
     def expect(self, channel: cython.int) -> cython.void:
         self.namer.remember(channel)
+        note_writer(cython.address(self.parting), channel)
         self.noticer.grow_wary()
 
     @native
@@ -119,7 +123,7 @@ class DamageFinder:
             self.accept(cython.address(passage), text.chars, text.count)
         else:
             suspicion.zones |= self.carries_on
-            self.carries_on, done = False, 0
+            self.carries_on, self.parting.end, done = False, cython.NULL, 0
             while done < text.count and not self.carries_on:
                 end: cython.int = done + 1
                 while end < text.count and text.chars[end] != ord("\n"):
@@ -165,7 +169,14 @@ class DamageFinder:
             if is_slight(text, stretch, self.namer.cause_count > 0):
                 continue
             found = self.name(cython.address(line), stretch, passage.block.base)
-            if self.is_believed(passage, found):
+            is_believed: cython.bint = self.is_believed(passage, cython.address(line), found)
+            seam: cython.int = 0
+            if self.may_try(passage.block.base):
+                seam = part_stretch(cython.address(self.parting), cython.address(line), stretch, found, is_believed)
+            if seam:  # what follows it comes again, as a line of its own
+                passage.text = text = part_of(text, 0, seam)
+                at, line, is_cut = stretch.first, line_from(text, line.stories, line.done, False), False
+            elif is_believed:
                 self.take_misreading(passage, line.done, found, is_cut)
                 if self.carries_on:
                     return found.last
@@ -185,7 +196,7 @@ class DamageFinder:
                     line = line_from(text, line.stories, stretch.last, is_cut)
         if not line.done and self.may_hide_a_cause(text):
             found = self.namer.by_known_causes(cython.address(line), Stretch(line.first_high, line.last_high + 1, 0))
-            if self.is_believed(passage, found):
+            if self.is_believed(passage, cython.address(line), found):
                 self.take_misreading(passage, 0, found, False)
                 line.done = found.last
         if not line.done:
@@ -203,10 +214,10 @@ class DamageFinder:
         self.carries_on = is_cut and passage.text.count - found.last <= SEAM
 
     @native
-    def is_believed(self, passage: cython.pointer[Passage], found: Match) -> cython.bint:
-        if not found.is_safe:
-            return False
+    def is_believed(self, passage: cython.pointer[Passage], line: cython.pointer[Line], found: Match) -> cython.bint:
         is_new: cython.bint = not self.namer.knows(found.channel)
+        if not found.is_safe or not is_allowed(cython.address(self.parting), line, found, not is_new):
+            return False
         if passage.place != SCRIPTED:
             return found.surplus > (self.findings.doubt() if is_new and not is_bytewise(found.channel) else 0)
         # Scripts hold tables of odd characters, and a table of one double-byte encoding is one of any other too.
@@ -219,7 +230,7 @@ class DamageFinder:
 
         Following known causes has a limit too, which only input that is made to be slow comes near.
         """
-        if self.namer.effort - self.search_effort > FREE_EFFORT + offset * EFFORT_PER_BYTE:
+        if not self.may_try(offset):
             return no_match()
         # The rest of the line has a say, since one place alone seldom tells kindred code pages apart.
         extent: Stretch = Stretch(stretch.first, stretch.last, undoable_evidence(line, stretch))
@@ -239,9 +250,14 @@ class DamageFinder:
             self.misses += found.surplus < 0
         if found.channel == NO_CHANNEL or found.first < stretch.last:
             return found
-        if found.is_safe and found.surplus > SURE:
+        if found.is_safe and found.surplus > SURE and is_allowed(cython.address(self.parting), line, found, False):
             self.expect(found.channel)
         return self.namer.by_known_causes(line, stretch)
+
+    @native
+    @cython.inline
+    def may_try(self, offset: cython.Py_ssize_t) -> cython.bint:
+        return self.namer.effort - self.search_effort <= FREE_EFFORT + offset * EFFORT_PER_BYTE
 
     @native
     def adds_up(self, passage: cython.pointer[Passage], sign: Stretch, evidence: cython.int) -> cython.bint:
@@ -272,6 +288,7 @@ class DamageFinder:
     def report_misreading(self, passage: cython.pointer[Passage], match: Match) -> cython.void:
         text: Text = part_of(passage.text, match.first, match.last)
         self.expect(match.channel)
+        self.namer.effort -= text.count * EFFORT_REPAID
         under: Restoration = self.undo_layers(passage, match.channel, text, 1)
         is_plain: cython.bint = under.kind == kind_of_channel[writer_of(match.channel)][reader_of(match.channel)]
         if is_plain and reader_of(match.channel) == text.encoding and writer_of(match.channel) != text.encoding:

@@ -35,6 +35,7 @@ from hanenc_core.scan.garbling.safety import (
     has_commoner_twin,
     is_accident,
     is_faithful,
+    is_fluent,
     is_in_one_case,
 )
 from hanenc_core.scan.garbling.trial import Trial, end_of_change, run_flawless_trial, run_trial, start_of_change
@@ -79,7 +80,7 @@ from hanenc_core.scan.layout import (
 from hanenc_core.scan.model.tables import Model
 from hanenc_core.scan.native import native, native_class
 
-MOST_CAUSES: Final = 4
+MOST_CAUSES: Final = 8
 
 # No document is taken to be in these, but consoles write them, and other programs then misread that.
 is_dos_page = cython.declare(cython.uchar[ENCODING_COUNT])
@@ -161,7 +162,7 @@ class Namer:
             return no_match()
         if not run_flawless_trial(self.model, channel, text, is_cut, tried) or is_in_one_case(self.model, tried):
             return no_match()
-        return Match(channel, start_of_change(tried), end_of_change(tried), HOPELESS, HOPELESS, 0, 0, True)
+        return Match(channel, start_of_change(tried), end_of_change(tried), HOPELESS, HOPELESS, 0, 0, False, True)
 
     @native
     def by_known_causes(self, line: cython.pointer[Line], stretch: Stretch) -> Match:
@@ -354,7 +355,8 @@ class Namer:
             return no_match()
         first: cython.int = start_of_change(tried)
         last: cython.int = end_of_change(tried)
-        found: Match = Match(channel, first, last, 0, trial.gain, census.fingerprint, census.gaps, False)
+        is_prose: cython.bint = is_fluent(census) and census.cjk > SHORT_LINE and not census.gaps
+        found: Match = Match(channel, first, last, 0, trial.gain, census.fingerprint, census.gaps, is_prose, False)
         found = self.weighed(found, line, Stretch(stretch.first, min(stretch.last, end), 0))
         if found.is_safe and is_in_one_case(self.model, tried):
             self.is_case_lost |= found.surplus > SURE and has_commoner_twin(self.model, tried)
