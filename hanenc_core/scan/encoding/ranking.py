@@ -12,6 +12,7 @@ from cython.cimports.libc.string import memset
 from hanenc_core.scan.bytes.ascii import find_byte
 from hanenc_core.scan.bytes.decoding import decode_run
 from hanenc_core.scan.bytes.schemes import is_wide, keeps_ascii, scheme_of
+from hanenc_core.scan.encoding.byte_pairs import BytePairs, add_slice_of_pairs, least_so_far, split_pairs
 from hanenc_core.scan.encoding.cheap_tests import ByteCounts, Scores, count_bytes, test_bytes, test_text
 from hanenc_core.scan.encoding.evidence import Evidence, WordMemory, ascii_cost, sift, weigh_context
 from hanenc_core.scan.hand_set import CONTEXT_GAIN, CONVINCING, HOPELESS
@@ -49,7 +50,15 @@ Window: Any = cython.struct(
     near_cost=cython.int,
     far_cost=cython.int,  # -1 until it is needed
     ascii_frequency=cython.int,
+    pairs=BytePairs,
 )
+
+
+@native
+@cython.inline
+def is_off_course(spent: cython.int, budget: cython.int, done: cython.int, count: cython.int) -> cython.bint:
+    """Whether the first `done` characters have cost hopelessly more than their share of the budget."""
+    return spent > HOPELESS + min(budget, NEVER // TEXT) * done // count
 
 
 @cython.freelist(4)
@@ -110,7 +119,7 @@ class Ranking:
         """
         window = cython.declare(Window)
         costs = cython.declare(cython.sint[ENCODING_COUNT])
-        window.data, window.stop, window.size, window.far_cost = data, stop, size, -1
+        window.data, window.stop, window.size, window.far_cost, window.pairs.count = data, stop, size, -1, -1
         sift(cython.address(self.memory), data, stop, size, cython.address(window.evidence))
         if not window.evidence.stop and self.reads_only_evidence():
             memset(scores, 0, ENCODING_COUNT * cython.sizeof(Scores))
@@ -228,6 +237,8 @@ class Ranking:
         lanes = cython.declare(cython.sint[LANES])
         if encoding != BINARY and scores.costs[BY_FREQUENCY] - CONTEXT_GAIN * scores.count > budget:
             return NEVER
+        if encoding >= FIRST_SINGLE_BYTE:
+            return self.score_code_page(encoding, window, budget) if scores.count else 0
         count: cython.int = self.read(encoding, window, self.modes + encoding, text, starts)
         stop: cython.int = window.evidence.stop if keeps_ascii(encoding) else window.stop
         self.phases[encoding] = max(self.phases[encoding] + starts[count] - stop, 0)
@@ -235,19 +246,39 @@ class Ranking:
         if not count:
             return rest
         self.start(encoding, window, lanes)
-        share: cython.int = min(budget - rest, NEVER // TEXT)
         least: cython.int = 0
         at: cython.int
         for at in range(0, count, SLICE):
-            if least > HOPELESS + share * at // count:
+            if is_off_course(least, budget - rest, at, count):
                 return NEVER
             add_slice_costs(self.model, text[at - 1] if at else ord(" "), text + at, min(count - at, SLICE), lanes)
             least = least_cost(lanes)
-        at = 0
-        while lanes[at] != least:
-            at += 1
-        self.lanes[encoding] = at + 1
-        return least + rest
+        return self.keep_best_lane(encoding, lanes, least) + rest
+
+    @native
+    def score_code_page(self, encoding: cython.int, window: cython.pointer[Window], budget: cython.int) -> cython.int:
+        lanes = cython.declare(cython.sint[LANES])
+        pairs: cython.pointer[BytePairs] = cython.address(window.pairs)
+        if pairs.count < 0:
+            split_pairs(self.model, window.evidence.words, window.evidence.stop, pairs)
+        self.start(encoding, window, lanes)
+        at: cython.int
+        for at in range(0, pairs.count, SLICE):
+            if at and is_off_course(least_so_far(pairs, at, lanes), budget, at, pairs.count):
+                return NEVER
+            add_slice_of_pairs(self.model, encoding, pairs, at, lanes)
+        for at in range(LANES):
+            lanes[at] += pairs.ascii_costs[at]
+        return self.keep_best_lane(encoding, lanes, least_cost(lanes))
+
+    @native
+    @cython.inline
+    def keep_best_lane(self, encoding: cython.int, lanes: cython.p_const_sint, least: cython.int) -> cython.int:
+        lane: cython.int = 0
+        while lanes[lane] != least:
+            lane += 1
+        self.lanes[encoding] = lane + 1
+        return least
 
     @native
     @cython.inline

@@ -23,7 +23,6 @@ from hanenc_core.scan.layout import (
     GB18030,
     ISO8859_1,
     REPLACEMENT,
-    SLOTS,
     SURROGATE,
     TEXT,
     UTF8,
@@ -93,7 +92,7 @@ def can_encode(model: Model, read: cython.int, point: cython.uint) -> cython.bin
         return True
     if read == UTF8:
         return point < 0x800
-    return model.readers[point] >> read & 1 if point < SLOTS else model.codes.get(read << 24 | point) != 0
+    return model.codes.get(read, point) != 0
 
 
 @native
@@ -147,7 +146,7 @@ def encode_back(model: Model, channel: cython.int, text: Text, encoded: cython.p
             out[size] = 0x80
             size += 1
         else:
-            code: cython.uint = model.codes.get(read << 24 | point)
+            code: cython.uint = model.codes.get(read, point)
             out[size] = code >> 8
             size += code > 0xFF
             out[size] = code & 0xFF if code else FOREIGN_BYTE
@@ -166,7 +165,7 @@ def is_byte_80(model: Model, text: Text, at: cython.int, out: cython.p_const_uch
     if at + 1 == text.count or size == 0 or out[size - 1] >= 0xE0:
         return True
     following: cython.uint = text.chars[at + 1]
-    return following != REPLACEMENT and model.codes.get(GB18030 << 24 | following) & 0xC0C0 != 0x8080
+    return following != REPLACEMENT and model.codes.get(GB18030, following) & 0xC0C0 != 0x8080
 
 
 @native
@@ -184,7 +183,7 @@ def lost_backslash(model: Model, read: cython.int, text: Text, at: cython.int) -
     least: cython.int = VERSE
     place: cython.int = end - 1
     while place >= max(end - NEIGHBOURS // 2, 0) and text.chars[place] >= 0x80:
-        code: cython.uint = model.codes.get(read << 24 | text.chars[place])
+        code: cython.uint = model.codes.get(read, text.chars[place])
         if not code & 0x80:
             break  # out of step, a character ends with the next one's lead
         lead: cython.uint = code >> 8

@@ -6,7 +6,7 @@ Either story may change lanes at a price, since texts quote other languages and 
 from typing import Any, Final
 
 import cython
-from cython.cimports.libc.string import memcpy, memset
+from cython.cimports.libc.string import memset
 
 from hanenc_core.scan.bytes.ascii import is_digit, is_letter
 from hanenc_core.scan.bytes.characters import is_undecodable
@@ -44,7 +44,7 @@ from hanenc_core.scan.layout import (
     UTF8,
     WEB_LANE,
 )
-from hanenc_core.scan.model.scoring import SLICE, add_cjk_costs, add_class_costs, expect_costs, letter_row
+from hanenc_core.scan.model.scoring import SLICE, Terms, cost_in, expect_costs, fetch_terms, letter_row
 from hanenc_core.scan.model.tables import Model, slot_of
 from hanenc_core.scan.native import native, prefetch
 
@@ -53,7 +53,9 @@ SEEN_BITS: Final = 8
 
 # What one character costs after another.
 Step: Any = cython.struct(
-    columns=cython.short[COLUMNS],
+    terms=Terms,
+    as_older_japanese=cython.int,
+    as_ornament=cython.int,
     row=cython.p_const_uchar,  # its letters' part, in each alphabetic lane
     is_in_run=cython.bint,  # of CJK characters, where languages seldom change
     at=cython.int,
@@ -126,9 +128,12 @@ def sound_costs(
             size += 1
             at += 1
         for place in range(size):
+            terms: cython.pointer[Terms] = cython.address(found[place].terms)
             for lane in range(LANES):
-                steps[lane] = found[place].columns[ALPHABETIC_COLUMN] + found[place].row[lane]
-            memcpy(steps, found[place].columns, COLUMNS * cython.sizeof(cython.short))
+                steps[lane] = cost_in(terms, ALPHABETIC_COLUMN) + found[place].row[lane]
+            for lane in range(COLUMNS):
+                steps[lane] = cost_in(terms, lane)
+            steps[GARBLED_LANE], steps[BINARY_LANE] = found[place].as_older_japanese, found[place].as_ornament
             cost: cython.short = advance(lanes, entries + found[place].is_in_run * LANES, steps, LANES)
             costs[found[place].at] = min(costs[found[place].at], cost)
     lane = 0
@@ -142,16 +147,10 @@ def sound_costs(
 def look_up(
     model: Model, before: cython.uint, slot: cython.uint, at: cython.int, found: cython.pointer[Step]
 ) -> cython.void:
-    columns = cython.declare(cython.sint[COLUMNS])
-    column: cython.int
-    for column in range(COLUMNS):
-        columns[column] = 0
-    add_cjk_costs(model, before, slot, columns)
-    add_class_costs(model, before, slot, CJK_LANES, COLUMNS, columns)
-    columns[GARBLED_LANE] = cost_in_older_japanese(model, before, slot, columns[JAPANESE_LANE])
-    columns[BINARY_LANE] = garbage_step(model, before, slot)[ORNAMENT_LANE] + model.as_ornament[slot]
-    for column in range(COLUMNS):
-        found.columns[column] = columns[column]
+    fetch_terms(model, before, slot, cython.address(found.terms))
+    found.as_older_japanese = cost_in_older_japanese(model, before, slot, cython.address(found.terms))
+    found.as_ornament = model.ornament_steps[model.char_class[before] * CLASSES + model.char_class[slot]]
+    found.as_ornament += model.as_ornament[slot]
     found.row, found.at = letter_row(model, before, slot), at
     found.is_in_run = min(model.script[before], model.script[slot]) >= HAN
     prefetch(found.row)
@@ -170,16 +169,15 @@ def most_cost(
 
 @native
 @cython.inline
-def cost_in_older_japanese(model: Model, before: cython.uint, slot: cython.uint, today: cython.int) -> cython.int:
+def cost_in_older_japanese(
+    model: Model, before: cython.uint, slot: cython.uint, today: cython.pointer[Terms]
+) -> cython.int:
     """Laws and letters before 1946 have katakana where hiragana stands today."""
-    lanes = cython.declare(cython.sint[CJK_LANES])
+    terms = cython.declare(Terms)
     if in_hiragana(before) == before and in_hiragana(slot) == slot:
-        return today
-    lane: cython.int
-    for lane in range(CJK_LANES):
-        lanes[lane] = 0
-    add_cjk_costs(model, in_hiragana(before), in_hiragana(slot), lanes)
-    return lanes[JAPANESE_LANE]
+        return cost_in(today, JAPANESE_LANE)
+    fetch_terms(model, in_hiragana(before), in_hiragana(slot), cython.address(terms))
+    return cost_in(cython.address(terms), JAPANESE_LANE)
 
 
 @native

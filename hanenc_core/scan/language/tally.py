@@ -11,12 +11,20 @@ from cython.cimports.libc.string import memset
 
 from hanenc_core.scan.hand_set import LEAST_TO_SAMPLE, LETTERS_PER_CJK, SAMPLING, SETTLED, VERSE
 from hanenc_core.scan.layout import CJK_LANES, FULL_WIDTH, HANGUL, LANES, LETTER, MARK, NEVER, SPACE, UTF8
-from hanenc_core.scan.model.scoring import add_cjk_costs, add_class_costs, expect_costs
+from hanenc_core.scan.model.scoring import Terms, cost_in, expect_costs, fetch_classes, fetch_terms
 from hanenc_core.scan.model.tables import BARRED, Model, slot_of
 from hanenc_core.scan.native import native, native_class
 
 JAMO_BLOCK: Final = 0x11
 PORTION: Final = 40  # characters that are scored between two looks at whether a sample will do
+
+
+@native
+@cython.inline
+def add_cjk_columns(terms: cython.pointer[Terms], lanes: cython.p_sint) -> cython.void:
+    lane: cython.int
+    for lane in range(CJK_LANES):
+        lanes[lane] += cost_in(terms, lane)
 
 
 @native_class
@@ -58,6 +66,7 @@ class LanguageTally:
     @native
     def add_cjk(self, text: cython.p_const_uint, count: cython.int) -> cython.void:
         lanes = cython.declare(cython.sint[CJK_LANES])
+        terms = cython.declare(Terms)
         lane: cython.int
         for lane in range(CJK_LANES):
             lanes[lane] = 0
@@ -71,7 +80,8 @@ class LanguageTally:
             before: cython.uint = slot_of(text[at - 1]) if at else ord("\n")
             # A sample leaves out rare characters, or a table of them would outvote the prose.
             if self.is_scored(before, slot) and not (is_sampling and self.model.rarity[slot] > VERSE):
-                add_class_costs(self.model, before, slot, 0, CJK_LANES, lanes)
+                fetch_classes(self.model, before, slot, cython.address(terms))
+                add_cjk_columns(cython.address(terms), lanes)
             is_alphabetic: cython.bint = self.model.script[slot] == LETTER or 0xFF21 <= slot <= 0xFF5A
             cjk_chars += self.model.script[slot] >= FULL_WIDTH and not is_alphabetic
             letters += is_alphabetic
@@ -93,6 +103,7 @@ class LanguageTally:
 
     @native
     def score_chains(self, text: cython.p_const_uint, count: cython.int, lanes: cython.p_sint) -> cython.void:
+        terms = cython.declare(Terms)
         before: cython.uint = ord("\n")
         at: cython.int
         expect_costs(self.model, text, count)
@@ -100,7 +111,8 @@ class LanguageTally:
             lanes[at] = 0
         for at in range(count):
             if self.is_scored(before, slot_of(text[at])):
-                add_cjk_costs(self.model, before, slot_of(text[at]), lanes)
+                fetch_terms(self.model, before, slot_of(text[at]), cython.address(terms))
+                add_cjk_columns(cython.address(terms), lanes)
             before = slot_of(text[at])
 
     @native

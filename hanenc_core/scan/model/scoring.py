@@ -4,15 +4,19 @@ A character costs the step from the last character's class to its own, plus its 
 chains refine that for Chinese, Japanese and Korean, and pairs of letters for the alphabetic languages.
 """
 
-from typing import Final
+from typing import Any, Final
 
 import cython
+from cython.cimports.libc.string import memcpy
 
 from hanenc_core.scan.layout import ALPHABETIC_COLUMN, BAD, CJK_LANES, CLASSES, COLUMNS, LANES, LETTERS, MARK, NEVER
 from hanenc_core.scan.model.tables import Model, slot_of
 from hanenc_core.scan.native import native, prefetch
 
 SLICE: Final = 32  # characters whose costs add up within 16 bits
+
+# The parts of one character's cost after another. They are fetched first and added later, a row at a time.
+Terms: Any = cython.struct(step=cython.uchar[COLUMNS], choice=cython.uchar[COLUMNS], chain=cython.uchar[COLUMNS])
 
 
 @native
@@ -29,30 +33,35 @@ def expect_costs(model: Model, text: cython.p_const_uint, count: cython.int) -> 
 
 @native
 @cython.inline
-def add_class_costs(
-    model: Model, before: cython.uint, slot: cython.uint, first: cython.int, last: cython.int, columns: cython.p_sint
+def fetch_classes(
+    model: Model, before: cython.size_t, slot: cython.size_t, terms: cython.pointer[Terms]
 ) -> cython.void:
-    step: cython.p_const_uchar = (
-        model.transition + (model.char_class[before] * CLASSES + model.char_class[slot]) * COLUMNS
-    )
-    choice: cython.p_const_uchar = model.within_class + slot * COLUMNS
-    column: cython.int
-    for column in range(first, last):
-        columns[column] += step[column] + choice[column]
+    nothing: cython.ulonglong = 0  # copying it takes one instruction, where `memset` is a call
+    step: cython.size_t = model.char_class[before] * CLASSES + model.char_class[slot]
+    memcpy(terms.step, model.transition + step * COLUMNS, COLUMNS)
+    memcpy(terms.choice, model.within_class + slot * COLUMNS, COLUMNS)
+    memcpy(terms.chain, cython.address(nothing), COLUMNS)
 
 
 @native
 @cython.inline
-def add_cjk_costs(model: Model, before: cython.uint, slot: cython.uint, lanes: cython.p_sint) -> cython.void:
+def fetch_terms(model: Model, before: cython.size_t, slot: cython.size_t, terms: cython.pointer[Terms]) -> cython.void:
+    """In the CJK columns, a chain takes the place of the classes."""
+    nothing: cython.uint = 0
+    fetch_classes(model, before, slot, terms)
     chain: cython.uint = model.chains.get(before << 16 | slot) if model.script[before] >= MARK else 0
-    lane: cython.int
     if chain:
-        for lane in range(CJK_LANES):
-            lanes[lane] += chain >> 8 * lane & 0xFF
+        memcpy(terms.step, cython.address(nothing), CJK_LANES)
+        memcpy(terms.choice, cython.address(nothing), CJK_LANES)
+        memcpy(terms.chain, cython.address(chain), CJK_LANES)
     else:
-        add_class_costs(model, before, slot, 0, CJK_LANES, lanes)
-        for lane in range(CJK_LANES):
-            lanes[lane] += model.unchained[before * CJK_LANES + lane]
+        memcpy(terms.chain, model.unchained + before * CJK_LANES, CJK_LANES)
+
+
+@native
+@cython.inline
+def cost_in(terms: cython.pointer[Terms], column: cython.Py_ssize_t) -> cython.short:
+    return terms.step[column] + terms.choice[column] + terms.chain[column]
 
 
 @native
@@ -67,7 +76,30 @@ def add_slice_costs(
     model: Model, before: cython.uint, text: cython.p_const_uint, count: cython.int, lanes: cython.p_sint
 ) -> cython.void:
     """Adds the costs of at most SLICE characters."""
-    columns = cython.declare(cython.sint[COLUMNS])
+    befores = cython.declare(cython.uint[SLICE])
+    slots = cython.declare(cython.uint[SLICE])
+    expect_costs(model, text, count)
+    before = slot_of(before)
+    repeats: cython.int = 0
+    kept: cython.int = 0
+    at: cython.int
+    for at in range(count):
+        slot: cython.uint = slot_of(text[at])
+        repeats = (
+            repeats + 1 if slot == before and at and slot >= 0x80 and slot != BAD and text[at] == text[at - 1] else 0
+        )
+        befores[kept], slots[kept], before = before, slot, slot
+        kept += repeats < 2  # a character's third in a row is no new evidence
+    add_pair_costs(model, befores, slots, kept, lanes)
+
+
+@native
+def add_pair_costs(
+    model: Model, befores: cython.p_const_uint, slots: cython.p_const_uint, count: cython.int, lanes: cython.p_sint
+) -> cython.void:
+    """Adds the costs of at most SLICE characters, each after another."""
+    columns = cython.declare(cython.short[COLUMNS])
+    terms = cython.declare(Terms[SLICE])
     letters = cython.declare(cython.ushort[LANES])
     rows = cython.declare(cython.p_const_uchar[SLICE])
     row_count: cython.int = 0
@@ -77,23 +109,14 @@ def add_slice_costs(
         columns[lane] = 0
     for lane in range(LANES):
         letters[lane] = 0
-    expect_costs(model, text, count)
-    before = slot_of(before)
-    repeats: cython.int = 0
     for at in range(count):
-        slot: cython.uint = slot_of(text[at])
-        if slot == before and at and slot >= 0x80 and slot != BAD and text[at] == text[at - 1]:
-            repeats += 1
-            if repeats > 1:  # a character's third in a row is no new evidence
-                continue
-        else:
-            repeats = 0
-        add_cjk_costs(model, before, slot, columns)
-        add_class_costs(model, before, slot, CJK_LANES, COLUMNS, columns)
-        rows[row_count] = letter_row(model, before, slot)
+        rows[row_count] = letter_row(model, befores[at], slots[at])
         prefetch(rows[row_count])
-        row_count += model.letter[before] | model.letter[slot] != 0
-        before = slot
+        row_count += model.letter[befores[at]] | model.letter[slots[at]] != 0
+        fetch_terms(model, befores[at], slots[at], terms + at)
+    for at in range(count):
+        for lane in range(COLUMNS):
+            columns[lane] += cost_in(terms + at, lane)
     for at in range(row_count):  # by now they have come from memory
         for lane in range(LANES):
             letters[lane] += rows[at][lane]

@@ -30,6 +30,7 @@ from hanenc_core.scan.layout import (
     STAGE_COUNT,
 )
 from hanenc_core.scan.model.arena import Arena
+from hanenc_core.scan.model.codes import CodeTable
 from hanenc_core.scan.model.hashing import HashTable, extend_key
 from hanenc_core.scan.native import native, native_class
 
@@ -92,9 +93,10 @@ class Model:
     odd_steps: cython.p_const_uchar
     garbage_transition: cython.p_const_uchar
     garbage_within: cython.p_const_uchar
-    as_ornament: cython.p_const_uchar  # that lane of `garbage_within`, where it takes less of the cache
-    codes: HashTable
-    readers: cython.pointer[cython.ulonglong]  # for each slot, a bit for each encoding that has a code for it
+    # The ornaments' lane of those two, where it takes less of the cache.
+    ornament_steps: cython.p_const_uchar
+    as_ornament: cython.p_const_uchar
+    codes: CodeTable
     compositions: HashTable
     cases: cython.p_const_ushort  # for each byte of a code page, its other case, and above that which case it is in
     loses_bytes = cython.declare(cython.uchar[ENCODING_COUNT])  # the highest that it may lose as a reader, or 0
@@ -106,7 +108,8 @@ class Model:
         self.id = identity
         self.arena = Arena()
         self.chains, self.references = self.room_for(tables, "chains"), self.room_for(tables, "references")
-        self.compositions, self.codes = self.room_for(tables, "compositions"), self.room_for(tables, "codes")
+        self.compositions = self.room_for(tables, "compositions")
+        self.codes = CodeTable([tables.get(f"codes/{encoding.name}", b"") for encoding in ENCODINGS], self.arena)
         self.labels, self.exclusive = self.room_for(tables, "labels"), self.room_for(tables, "exclusive")
         self.high_probability = self.room_for(tables, "high_probability")
         self.load_costs(tables)
@@ -129,8 +132,8 @@ class Model:
     @cython.cfunc
     def derive_tables(self, oddity: cython.p_const_uchar) -> None:
         as_ornament: cython.p_uchar = self.arena.take(SLOTS)
-        self.as_ornament = as_ornament
-        self.readers = cython.cast(cython.pointer[cython.ulonglong], self.arena.take(8 * SLOTS))
+        ornament_steps: cython.p_uchar = self.arena.take(CLASSES * CLASSES)
+        self.as_ornament, self.ornament_steps = as_ornament, ornament_steps
         self.oddities = cython.cast(cython.pointer[Oddity], self.arena.take(4 * SLOTS))
         at: cython.Py_ssize_t
         for at in range(SLOTS):
@@ -138,10 +141,8 @@ class Model:
             is_han: cython.bint = self.odd_class[at] == self.odd_class[ord("字")]
             self.oddities[at] = Oddity(oddity[at], self.odd_class[at], is_alphabetic, NOT_JAPANESE * is_han)
             as_ornament[at] = self.garbage_within[at * GARBAGE_LANES + ORNAMENT_LANE]
-        for at in range(self.codes.mask + 1):
-            key: cython.uint = self.codes.slots[2 * at]
-            if self.codes.slots[2 * at + 1] and not key & 0xFF0000:
-                self.readers[key & 0xFFFF] |= cython.cast(cython.ulonglong, 1) << (key >> 24 & 63)
+        for at in range(CLASSES * CLASSES):
+            ornament_steps[at] = self.garbage_transition[at * GARBAGE_LANES + ORNAMENT_LANE]
 
     @cython.cfunc
     def load_costs(self, tables: dict[str, bytes]) -> None:
@@ -193,7 +194,6 @@ class Model:
                 pairs: cython.p_const_uchar = self.table(tables, f"double_byte/{name}", 4 * DOUBLE_BYTE_CODES)
                 self.double_byte[number] = cython.cast(cython.p_const_uint, pairs)
             self.loses_bytes[number] = self.sized(tables, f"loses_bytes/{name}", 1)[0]
-            self.codes.add(tables.get(f"codes/{name}", b""), number << 24, 0, 0)
             self.labels.add(tables.get(f"labels/{name}", b""), 0, 8, number + 1)
             if number < FIRST_SINGLE_BYTE:
                 self.exclusive.add(tables.get(f"exclusive/{name}", b""), 0, 8, number + 1)
