@@ -43,6 +43,7 @@ WORTH_RANKING: Final = 8 * NAT  # in CJK text, where rare characters often give 
 CONTEXT: Final = 12  # characters on each side
 SAMPLE: Final = 160  # characters on which channels compete,
 HIGH_IN_SAMPLE: Final = 48  # and the most of them that are beyond ASCII
+LONGEST_WORDS: Final = 10  # pairs of bytes; no alphabet's words have twenty letters on average
 CHARACTERS_PER_GAP: Final = 8  # UTF-8 loses one character a run to a double-byte reader, and other bytes far more
 MOST_ODD_PLACES: Final = 6  # in a passage; with more, all the rest is looked at closely without asking first
 # Effort is counted in characters tried. A search for a cause takes about 1,500, and following one 2 for each byte.
@@ -50,7 +51,8 @@ FREE_EFFORT: Final = 16_000
 BYTES_PER_SEARCH_EFFORT: Final = 2
 EFFORT_PER_BYTE: Final = 3
 EFFORT_REPAID: Final = 12  # by each character that is repaired; a line of eight causes gains nothing from more
-RANKING_EFFORT: Final = 3
+RANKING_EFFORT: Final = 3  # for each byte
+JUNK_EFFORT: Final = 8  # the same where no encoding is any good, so that none is dropped early
 
 # Garbling: the two stories.
 CHANGE_OF_LANE: Final = 6 * NAT  # text changes language about once in four hundred characters

@@ -9,13 +9,13 @@ from hanenc_core.scan.bytes.ascii import ESCAPE, is_letter, skip_ascii
 from hanenc_core.scan.bytes.decoding import Text, count_char, decode_run
 from hanenc_core.scan.bytes.extensions import codecs_that_fail
 from hanenc_core.scan.bytes.schemes import FAMILIES, family_of, scheme_of
-from hanenc_core.scan.bytes.utf8 import has_utf8_word
+from hanenc_core.scan.bytes.utf8 import has_utf8_word, is_utf8
 from hanenc_core.scan.encoding.ranking import Ranking
 from hanenc_core.scan.encoding.rivals import Choice, Expectation, choose_encoding
 from hanenc_core.scan.encoding.votes import Votes
 from hanenc_core.scan.garbling.damage import DamageFinder, Passage
 from hanenc_core.scan.garbling.noticing import DAMAGED, SOUND, Suspicion
-from hanenc_core.scan.hand_set import BYTES_PER_CONTROL, NEIGHBOURLY
+from hanenc_core.scan.hand_set import BYTES_PER_CONTROL, JUNK_EFFORT, NEIGHBOURLY, SHORT_LINE
 from hanenc_core.scan.layout import (
     BAD,
     BIG5,
@@ -33,6 +33,7 @@ from hanenc_core.scan.layout import (
 )
 from hanenc_core.scan.model.tables import Model
 from hanenc_core.scan.native import native, native_class
+from hanenc_core.scan.ration import may_rank
 from hanenc_core.scan.spans import Block, Finding, located
 from hanenc_core.scan.syntax.escapes import is_escaped, unescape
 from hanenc_core.scan.syntax.extent import Extent, measure
@@ -128,7 +129,10 @@ class PassageReader:
             self.by_line_until = max(self.by_line_until, self.block.base + end + NEIGHBOURLY)
         choice: Choice = Choice(main, 1 << family_of(self.reading.reported_as))
         is_open: cython.bint = is_doubtful or is_near or self.reading.is_provisional or main == BINARY
-        if is_open and (extent.high_bytes or extent.controls) and self.may_differ(text):
+        if is_open:
+            is_open = extent.high_bytes + extent.controls > 0 and self.may_differ(text, extent)
+        is_ranked: cython.bint = is_open and self.is_worth_ranking(extent, start)
+        if is_ranked:
             choice = self.choose(text, extent, start)
         if choice.encoding != main and choice.encoding != BINARY:
             is_valid: cython.bint = scheme_of[main] == DOUBLE_BYTE_SCHEME and not count_char(text, BAD)
@@ -142,13 +146,8 @@ class PassageReader:
         if choice.encoding != BINARY:
             end = context + starts[self.examine(text, extent, suspicion)]
         if extent.high_bytes or choice.encoding == BINARY:
-            self.record(start, end, choice, extent.high_bytes)
+            self.record(start, end, choice, extent.high_bytes if is_ranked or not is_open else 0)
         return end
-
-    @native
-    @cython.inline
-    def may_differ(self, text: Text) -> cython.bint:
-        return not self.reading.is_fixed and (not self.reading.is_decoded or count_char(text, BAD) > 0)
 
     @native
     @cython.inline
@@ -171,24 +170,38 @@ class PassageReader:
         return Text(chars, count, raw, starts, encoding)
 
     @native
+    def may_differ(self, text: Text, extent: Extent) -> cython.bint:
+        """Valid UTF-8 is no accident, and scripts hold tables of characters that any rival may read better."""
+        main: cython.int = self.reading.main
+        has_bad_bytes: cython.bint = count_char(text, BAD) > 0
+        if self.reading.is_fixed or (self.reading.is_decoded and not has_bad_bytes):
+            return False
+        is_table: cython.bint = scheme_of[main] == DOUBLE_BYTE_SCHEME and self.page.markup.place() == SCRIPTED
+        return not (main == UTF8 or is_table) or has_bad_bytes or extent.controls > 1 or self.reading.is_provisional
+
+    @native
+    def is_worth_ranking(self, extent: Extent, start: cython.int) -> cython.bint:
+        """After much junk, only a sample of what follows is ranked, until some of it proves to be text."""
+        if may_rank(self.damage.namer.spent, self.block.base + start) or extent.controls or self.reading.is_provisional:
+            return True
+        return is_utf8(self.block.data + start, extent.end - start)
+
+    @native
     def choose(self, text: Text, extent: Extent, start: cython.int) -> Choice:
         main: cython.int = self.reading.main
-        as_main: Choice = Choice(main, 1 << family_of(main))
         has_bad_bytes: cython.bint = count_char(text, BAD) > 0
-        # Valid UTF-8 is no accident, and scripts hold tables of characters that any rival may read better.
-        is_trusted: cython.bint = main == UTF8 or (
-            scheme_of[main] == DOUBLE_BYTE_SCHEME and self.page.markup.place() == SCRIPTED
-        )
-        if is_trusted and not has_bad_bytes and extent.controls < 2 and not self.reading.is_provisional:
-            return as_main
         distance: cython.Py_ssize_t = max(self.block.base + start - self.neighbour_end, 0)
         expected: Expectation = Expectation(main, self.reading.is_provisional, has_bad_bytes, self.neighbour, distance)
         context: cython.int = text.raw - self.block.data
         choice: Choice = choose_encoding(
             self.ranking, expected, text.raw, extent.end - context, self.block.size - context
         )
+        if self.ranking.is_junk:
+            self.damage.namer.spent.junk += (extent.end - context) * JUNK_EFFORT
+        elif extent.high_bytes > 2 * SHORT_LINE:
+            self.damage.namer.spent.junk = 0
         if choice.encoding == UTF8 and scheme_of[main] == DOUBLE_BYTE_SCHEME and self.has_replacements(context, extent):
-            return as_main
+            return Choice(main, 1 << family_of(main))
         return choice
 
     @native

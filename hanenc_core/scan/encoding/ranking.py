@@ -15,7 +15,7 @@ from hanenc_core.scan.bytes.schemes import is_wide, keeps_ascii, scheme_of
 from hanenc_core.scan.encoding.byte_pairs import BytePairs, add_slice_of_pairs, least_so_far, split_pairs
 from hanenc_core.scan.encoding.cheap_tests import ByteCounts, Scores, count_bytes, test_bytes, test_text
 from hanenc_core.scan.encoding.evidence import Evidence, WordMemory, ascii_cost, sift, weigh_context
-from hanenc_core.scan.hand_set import CONTEXT_GAIN, CONVINCING, HOPELESS
+from hanenc_core.scan.hand_set import ANY_HIGH_BYTE, CONTEXT_GAIN, CONVINCING, HOPELESS
 from hanenc_core.scan.layout import (
     BINARY,
     BY_CODE_RANGES,
@@ -69,6 +69,7 @@ class Ranking:
     model: Model
     domain: cython.p_const_uchar  # what each lane costs under the document's top-level domain
     memory: WordMemory
+    is_junk: cython.bint  # in every encoding, the last window's words cost more than bytes drawn blindly
     totals = cython.declare(cython.sint[ENCODING_COUNT])
     fingerprints = cython.declare(cython.uint[ENCODING_COUNT])
     is_labelled = cython.declare(cython.uchar[ENCODING_COUNT])
@@ -123,6 +124,7 @@ class Ranking:
         sift(cython.address(self.memory), data, stop, size, cython.address(window.evidence))
         if not window.evidence.stop and self.reads_only_evidence():
             memset(scores, 0, ENCODING_COUNT * cython.sizeof(Scores))
+            self.is_junk = False
             return
         window.near_cost = weigh_context(self.model, cython.address(window.evidence), window.context)
         favourite: cython.int = self.run_cheap_tests(cython.address(window), scores)
@@ -155,6 +157,7 @@ class Ranking:
         for encoding in range(ENCODING_COUNT):
             cost: cython.int = max(costs[encoding] - self.allowance(encoding, cython.address(window)), cheapest)
             self.totals[encoding] = NEVER if costs[encoding] == NEVER else self.totals[encoding] + cost
+        self.is_junk = cheapest > window.evidence.stop * ANY_HIGH_BYTE
         self.drop_hopeless()
 
     @native

@@ -27,10 +27,7 @@ from hanenc_core.scan.garbling.recoding import ENCODED, NO_CHANNEL, is_bytewise,
 from hanenc_core.scan.garbling.stories import Stories, compare_stories, is_hole
 from hanenc_core.scan.garbling.stretches import has_holes, is_all_odd, is_slight, is_spelling, undoable_evidence
 from hanenc_core.scan.hand_set import (
-    BYTES_PER_SEARCH_EFFORT,
-    EFFORT_PER_BYTE,
     EFFORT_REPAID,
-    FREE_EFFORT,
     KNOWN_CAUSE,
     PARTICLE,
     SAMPLE,
@@ -61,6 +58,7 @@ from hanenc_core.scan.layout import (
 )
 from hanenc_core.scan.model.tables import Model
 from hanenc_core.scan.native import native, native_class
+from hanenc_core.scan.ration import may_search, may_try
 from hanenc_core.scan.spans import Block, Finding, located
 from hanenc_core.scan.syntax.markup import SCRIPTED, VISIBLE
 
@@ -92,7 +90,6 @@ class DamageFinder:
     noticer: Noticer
     namer: Namer
     parting: Parting
-    search_effort: cython.Py_ssize_t
     misses: cython.int  # searches that found nothing; each makes the next need more
     carries_on: cython.bint  # the last passage was cut off in a misreading
 
@@ -171,7 +168,7 @@ class DamageFinder:
             found = self.name(cython.address(line), stretch, passage.block.base)
             is_believed: cython.bint = self.is_believed(passage, cython.address(line), found)
             seam: cython.int = 0
-            if self.may_try(passage.block.base):
+            if may_try(self.namer.spent, passage.block.base):
                 seam = part_stretch(cython.address(self.parting), cython.address(line), stretch, found, is_believed)
             if seam:  # what follows it comes again, as a line of its own
                 passage.text = text = part_of(text, 0, seam)
@@ -226,11 +223,7 @@ class DamageFinder:
 
     @native
     def name(self, line: cython.pointer[Line], stretch: Stretch, offset: cython.Py_ssize_t) -> Match:
-        """Trying every channel is slow, so a document gets a few such searches, and more as it goes on.
-
-        Following known causes has a limit too, which only input that is made to be slow comes near.
-        """
-        if not self.may_try(offset):
+        if not may_try(self.namer.spent, offset):
             return no_match()
         # The rest of the line has a say, since one place alone seldom tells kindred code pages apart.
         extent: Stretch = Stretch(stretch.first, stretch.last, undoable_evidence(line, stretch))
@@ -241,11 +234,9 @@ class DamageFinder:
             later = next_stretch(line.stories, later.last, line.text.count, 0)
         found: Match = self.namer.by_known_causes(line, extent)
         is_whole: cython.bint = found.first <= extent.first + 1 and found.last + 1 >= extent.last
-        may_search: cython.bint = self.search_effort < FREE_EFFORT + offset // BYTES_PER_SEARCH_EFFORT
-        if not (found.surplus > 0 and is_whole) and extent.evidence >= WORTH_NAMING + self.misses * NAT and may_search:
-            self.search_effort -= self.namer.effort
+        is_worth_search: cython.bint = extent.evidence >= WORTH_NAMING + self.misses * NAT
+        if not (found.surplus > 0 and is_whole) and is_worth_search and may_search(self.namer.spent, offset):
             other: Match = self.namer.by_any_cause(line, extent)
-            self.search_effort += self.namer.effort
             found = other if other.gain > found.gain else found
             self.misses += found.surplus < 0
         if found.channel == NO_CHANNEL or found.first < stretch.last:
@@ -253,11 +244,6 @@ class DamageFinder:
         if found.is_safe and found.surplus > SURE and is_allowed(cython.address(self.parting), line, found, False):
             self.expect(found.channel)
         return self.namer.by_known_causes(line, stretch)
-
-    @native
-    @cython.inline
-    def may_try(self, offset: cython.Py_ssize_t) -> cython.bint:
-        return self.namer.effort - self.search_effort <= FREE_EFFORT + offset * EFFORT_PER_BYTE
 
     @native
     def adds_up(self, passage: cython.pointer[Passage], sign: Stretch, evidence: cython.int) -> cython.bint:
@@ -288,7 +274,7 @@ class DamageFinder:
     def report_misreading(self, passage: cython.pointer[Passage], match: Match) -> cython.void:
         text: Text = part_of(passage.text, match.first, match.last)
         self.expect(match.channel)
-        self.namer.effort -= text.count * EFFORT_REPAID
+        self.namer.spent.trials -= text.count * EFFORT_REPAID
         under: Restoration = self.undo_layers(passage, match.channel, text, 1)
         is_plain: cython.bint = under.kind == kind_of_channel[writer_of(match.channel)][reader_of(match.channel)]
         if is_plain and reader_of(match.channel) == text.encoding and writer_of(match.channel) != text.encoding:

@@ -38,6 +38,7 @@ from hanenc_core.scan.garbling.safety import (
     is_fluent,
     is_in_one_case,
 )
+from hanenc_core.scan.garbling.stories import is_hole
 from hanenc_core.scan.garbling.trial import Trial, end_of_change, run_flawless_trial, run_trial, start_of_change
 from hanenc_core.scan.hand_set import (
     ANY_HIGH_BYTE,
@@ -51,6 +52,7 @@ from hanenc_core.scan.hand_set import (
     HOPELESS,
     KNOWN_CAUSE,
     LEGACY_WRITER,
+    LONGEST_WORDS,
     RANKING_EFFORT,
     RARE_READER,
     SAMPLE,
@@ -75,10 +77,12 @@ from hanenc_core.scan.layout import (
     SEVEN_BIT_SCHEME,
     UTF8,
     UTF32_SCHEME,
+    WINDOWS_874,
     WINDOWS_1252,
 )
 from hanenc_core.scan.model.tables import Model
 from hanenc_core.scan.native import native, native_class
+from hanenc_core.scan.ration import Ration
 
 MOST_CAUSES: Final = 8
 
@@ -125,13 +129,27 @@ def sample_of(line: cython.pointer[Line], stretch: Stretch) -> Text:
     return part_of(line.text, first, last)
 
 
+@native
+def may_have_words(line: Text, sample: Text) -> cython.bint:
+    """Whether it has enough spaces and marks around it to be an alphabet, read in pairs. Thai has few."""
+    first: cython.int = sample.chars - line.chars
+    wide: cython.int = 0
+    words: cython.int = 1
+    at: cython.int
+    for at in range(max(first - CONTEXT, 1), min(first + sample.count + CONTEXT, line.count)):
+        is_break: cython.bint = line.chars[at] < ord("@") or is_hole(line.chars[at])
+        wide += not is_break
+        words += is_break
+    return wide < words * LONGEST_WORDS
+
+
 @native_class
 class Namer:
     model: Model
     ranking: Ranking
     causes = cython.declare(cython.sint[MOST_CAUSES])  # the channels that the document is sure to have been through
     cause_count: cython.int
-    effort: cython.Py_ssize_t  # the characters that trials have undone, and the bytes that were ranked
+    spent: Ration
     is_case_lost: cython.bint  # a step after the misreading changed the case of its letters
 
     @cython.cfunc
@@ -183,6 +201,8 @@ class Namer:
         contest: Contest = Contest(no_match(), -NEVER, 0)
         contest.end = min(sample.chars - line.text.chars + sample.count + 1, line.text.count)
         count: cython.int = self.list_readers(sample, readers)
+        spent_before: cython.Py_ssize_t = self.spent.trials
+        has_words: cython.bint = may_have_words(line.text, sample)
         is_replaced: cython.bint = count_char(sample, REPLACEMENT) > 0
         read: cython.int
         at: cython.int
@@ -201,7 +221,7 @@ class Namer:
                 if are_kindred(read, reader_of(contest.best.channel)) and read != written:
                     self.enter(cython.address(contest), channel_of(written, read, 1), line, stretch)
                 continue
-            for at in range(self.list_writers(read, sample, channels)):
+            for at in range(self.list_writers(read, sample, has_words, channels)):
                 self.enter(cython.address(contest), channels[at], line, stretch)
         if has_c1(sample):
             self.enter(cython.address(contest), channel_of(WINDOWS_1252, ISO8859_1, 1), line, stretch)
@@ -214,6 +234,7 @@ class Namer:
         ):
             best = self.follow(best.channel, line, stretch, SAMPLE)
         best.is_safe &= is_clear
+        self.spent.searches += self.spent.trials - spent_before
         return best
 
     @native
@@ -283,7 +304,9 @@ class Namer:
         return 4 * foreign <= high and high > 0 and (read != UTF8 or bad > 0)
 
     @native
-    def list_writers(self, read: cython.int, sample: Text, channels: cython.p_sint) -> cython.int:
+    def list_writers(
+        self, read: cython.int, sample: Text, has_words: cython.bint, channels: cython.p_sint
+    ) -> cython.int:
         """The likeliest legacy writer, the next that gives another text, and the reader itself after a lost byte."""
         scores = cython.declare(Scores[ENCODING_COUNT])
         encoded = cython.declare(Encoded)
@@ -294,9 +317,10 @@ class Namer:
             if written == read or written == UTF8 or written == BINARY or written == HZ:
                 self.ranking.set_prior(written, NEVER)
             elif written >= FIRST_SINGLE_BYTE:
-                self.ranking.set_prior(written, self.writer_prior(written))
+                fits: cython.bint = has_words or written == WINDOWS_874 or scheme_of[read] != DOUBLE_BYTE_SCHEME
+                self.ranking.set_prior(written, self.writer_prior(written) if fits else NEVER)
         size: cython.int = min(encoded.size, PASSAGE)
-        self.effort += size * RANKING_EFFORT
+        self.spent.trials += size * RANKING_EFFORT
         self.ranking.weigh(encoded.data, size, size, CONVINCING, scores)
         count: cython.int = 0
         written = self.ranking.leader()
@@ -347,7 +371,7 @@ class Namer:
         end: cython.int = min(stretch.last + reach, limit)
         start: cython.int = max(stretch.first - reach, line.done)
         gains: cython.bint = run_trial(self.model, channel, line, start, end, least_gain, tried)
-        self.effort += trial.end - trial.start
+        self.spent.trials += trial.end - trial.start
         if not gains:
             return no_match()
         census: Census = census_of(self.model, line, tried)

@@ -1,0 +1,37 @@
+"""Rations the slow work on one document, so that junk takes no more than a few dozen times as long as text.
+
+Each kind of work gets some effort free, and more with each byte that has been read.
+"""
+
+from typing import Any
+
+import cython
+
+from hanenc_core.scan.hand_set import BYTES_PER_SEARCH_EFFORT, EFFORT_PER_BYTE, FREE_EFFORT
+from hanenc_core.scan.native import native
+
+# The effort that has been spent.
+Ration: Any = cython.struct(
+    trials=cython.Py_ssize_t,  # all of naming
+    searches=cython.Py_ssize_t,  # the part of that which tried every channel
+    junk=cython.Py_ssize_t,  # on ranking passages that no encoding explained, since one last did
+)
+
+
+@native
+@cython.inline
+def may_try(spent: Ration, offset: cython.Py_ssize_t) -> cython.bint:
+    """Whether known causes may be followed. Only input that is made to be slow comes near this limit."""
+    return spent.trials - spent.searches <= FREE_EFFORT + offset * EFFORT_PER_BYTE
+
+
+@native
+@cython.inline
+def may_search(spent: Ration, offset: cython.Py_ssize_t) -> cython.bint:
+    return spent.searches + spent.junk < FREE_EFFORT + offset // BYTES_PER_SEARCH_EFFORT
+
+
+@native
+@cython.inline
+def may_rank(spent: Ration, offset: cython.Py_ssize_t) -> cython.bint:
+    return spent.junk < FREE_EFFORT + offset // BYTES_PER_SEARCH_EFFORT
