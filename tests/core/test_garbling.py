@@ -388,3 +388,12 @@ def test_a_table_of_all_bytes_is_binary():
 @pytest.mark.parametrize("backslashes", [1, 2, 3])
 def test_a_backslash_before_an_escaped_emoji_is_no_damage(backslashes):
     assert analyze(json.dumps({"path": "C:" + "\\" * backslashes + "😀"}).encode()).status == "clean"
+
+
+@pytest.mark.parametrize(("text", "other"), [(HANT, "big5"), (HANS, "utf-8"), (RUSSIAN, "cp1251")])
+def test_text_in_another_encoding_is_found_again_after_much_junk(text, other):
+    """Ranking junk is rationed, so the first few lines after it may be missed."""
+    junk = b"\n".join(bytes(random.Random(line).choices(range(0x81, 0xFF), k=100)) for line in range(200))
+    data = f"{HANS}\n".encode("gbk") * 900 + junk + f"\n{text}".encode(other) * 100
+    assert analyze(data).encoding == "gb18030"
+    assert repair(data).count(text) >= (100 if other == "utf-8" else 80)

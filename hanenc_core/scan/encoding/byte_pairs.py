@@ -61,7 +61,7 @@ def add_slice_of_pairs(
 @cython.inline
 def least_so_far(pairs: cython.pointer[BytePairs], done: cython.int, lanes: cython.p_const_sint) -> cython.int:
     """The best lane's cost after that many pairs, with as large a share of the ASCII ones."""
-    share: cython.float = cython.cast(cython.float, done) / pairs.count
+    share: cython.double = cython.cast(cython.double, done) / pairs.count
     least: cython.int = NEVER
     lane: cython.int
     for lane in range(LANES):

@@ -69,13 +69,13 @@ class Ranking:
     model: Model
     domain: cython.p_const_uchar  # what each lane costs under the document's top-level domain
     memory: WordMemory
-    is_junk: cython.bint  # in every encoding, the last window's words cost more than bytes drawn blindly
     totals = cython.declare(cython.sint[ENCODING_COUNT])
     fingerprints = cython.declare(cython.uint[ENCODING_COUNT])
     is_labelled = cython.declare(cython.uchar[ENCODING_COUNT])
     lanes = cython.declare(cython.uchar[ENCODING_COUNT])  # the last window's lane, plus one; staying in it is free
     phases = cython.declare(cython.uchar[ENCODING_COUNT])  # bytes of the next window that the last character took
     modes = cython.declare(cython.uchar[ENCODING_COUNT])
+    is_junk: cython.bint  # in every encoding, the last window's words cost more than bytes drawn blindly
 
     @cython.cfunc
     def begin(self, model: Model) -> None:

@@ -148,8 +148,8 @@ class Namer:
     model: Model
     ranking: Ranking
     causes = cython.declare(cython.sint[MOST_CAUSES])  # the channels that the document is sure to have been through
-    cause_count: cython.int
     spent: Ration
+    cause_count: cython.int
     is_case_lost: cython.bint  # a step after the misreading changed the case of its letters
 
     @cython.cfunc
