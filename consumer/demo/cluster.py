@@ -66,7 +66,7 @@ class _Crawl:
     async def _catch_up(self, metrics: Metrics) -> None:
         async with asyncio.timeout(_PATIENCE):
             while (
-                metrics.progress.position.get((_INPUT, 0), -1) < self._records or len(self.verdicts) < self._documents
+                metrics.ownership.position.get((_INPUT, 0), -1) < self._records or len(self.verdicts) < self._documents
             ):
                 await self._read()
 

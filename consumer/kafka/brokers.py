@@ -4,7 +4,8 @@ import asyncio
 import random
 import time
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
+from contextlib import suppress
 from typing import Any
 
 from aiokafka import TopicPartition, errors
@@ -74,6 +75,17 @@ class Brokers:
             for number, error, _, offset in answers
             if not error and (offset >= 0 or which >= 0)
         }
+
+    async def offsets_at_leaders(self, partitions: Iterable[TopicPartition], which: int) -> dict[TopicPartition, int]:
+        """The same from each one's leader. It raises nothing, and leaves out those whose leader fails."""
+        led: defaultdict[int, list[TopicPartition]] = defaultdict(list)
+        for tp in self.leaders.keys() & partitions:
+            led[self.leaders[tp].node].append(tp)
+        found: dict[TopicPartition, int] = {}
+        for node, its_own in led.items():
+            with suppress(*FAILURES):
+                found |= await self.offsets(node, its_own, which)
+        return found
 
     def close(self) -> None:
         for connection in self._connections.values():

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 import cramjam
 import lz4.frame
 
-from consumer.documents.decompress import PIECE, Decompressor
+from consumer.documents.codings import PIECE
+from consumer.documents.decompress import Decompressor
 
 _NONE, _GZIP, _SNAPPY, _LZ4, _ZSTD = range(5)
 _JAVA_SNAPPY = b"\x82SNAPPY\0"  # then two version numbers, and blocks that each start with their length

@@ -17,7 +17,7 @@ from consumer.documents.steps import Steps
 from consumer.errors import Rejection
 from consumer.kafka.adapter import Commit
 from consumer.kafka.batches import Batch
-from consumer.kafka.protocol import Leader, Question
+from consumer.kafka.protocol import Leader, Question, partition_name
 from consumer.kafka.records import runs_in
 from consumer.monitoring.metrics import Metrics, Reset
 from consumer.stream import epochs
@@ -86,7 +86,7 @@ class Lane:
         """Seconds of the worker's time, for fairness."""
 
         self.end: int | None = None
-        """Where the log's committed records end, when its leader last told it."""
+        """Where the log's committed records end. While the lane is too busy for a fetch, open transactions count."""
         self.exists = True
         self.trouble: str | None = None
         self.retry_at = 0.0
@@ -144,8 +144,7 @@ class Lane:
         if not self.exists:
             self._pipeline.assembler.cut_off(self.partition, 0)
             if lost := max(0, (self.end or 0) - self.partition.read_to):
-                self._metrics.lose(self.tp.topic, lost)
-                self._complain(f"{lost} records were deleted with their topic before they were judged")
+                self._lose(lost, "with their topic before they were judged")
         self._pipeline.assembler.forget(self.partition)
         self.work = None
 
@@ -216,8 +215,7 @@ class Lane:
             case OutOfRange() if news.log_start > partition.position:
                 self._metrics.errors["offset_out_of_range"] += 1
                 if lost := partition.skip_to(news.log_start):
-                    self._metrics.lose(partition.topic, lost)
-                    self._complain(f"{lost} records were deleted before they were judged, from offset {news.after}")
+                    self._lose(lost, f"before they were judged, from offset {news.after}")
                 self._end_replay()
             case OutOfRange():
                 self._metrics.errors["offset_out_of_range"] += 1
@@ -244,8 +242,11 @@ class Lane:
 
     def _report(self, reason: Reset, problem: str) -> None:
         self._metrics.reset(self.tp.topic, reason)
-        self._complain(problem)
-
-    def _complain(self, problem: str) -> None:
-        where = f"{self.tp.topic}:{self.tp.partition}"
+        where = partition_name(self.tp)
         log.error("%s: %s", where, problem, extra={"about": where})
+
+    def _lose(self, records: int, how: str) -> None:
+        """It logs on a line of its own, so that a loss just after a reset is not dropped as a repeat."""
+        self._metrics.lose(self.tp.topic, records)
+        where = partition_name(self.tp)
+        log.error("%s: %d records were deleted %s", where, records, how, extra={"about": where})

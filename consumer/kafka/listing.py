@@ -72,7 +72,7 @@ class Listing:
         await brokers.refresh([self._topic])
         if not brokers.leaders:
             raise UserError(f"topic {self._topic} does not exist, or may not be read: see --output-topic")
-        budget = Budget(Limits(), Chunking(), WaitingRoom(Chunking(), 0), Outbox(Topics()))
+        budget = Budget(Limits(), WaitingRoom(Chunking(), 0), Outbox(Topics()))
         partitions = []
         for place in brokers.leaders:
             # A verdict is published after its document was, so none before this can match.

@@ -9,7 +9,7 @@ from consumer.documents.document import Document
 from consumer.documents.formats import read_document
 from consumer.documents.headers import read_chunk, read_headers
 from consumer.documents.judge import Judge, Reading
-from consumer.documents.steps import Steps, finished
+from consumer.documents.steps import Steps
 from consumer.errors import Reason, Rejection, UserError
 from consumer.kafka.brokers import END, START, Brokers
 from consumer.kafka.connection import FAILURES, Cluster
@@ -23,6 +23,7 @@ from consumer.stream.pipeline import Pipeline
 from consumer.stream.record import Record, value_of
 from consumer.verdicts import Judged, Origin
 from hanenc_core.crawl.headers import CHUNK_INDEX, CHUNK_LAST, DOC_ID, URL
+from hanenc_core.steps import finished
 
 
 async def fetch_document(cluster: Cluster, id: str, format: Format, max_bytes: Size) -> Document:

@@ -228,3 +228,8 @@ class Fetch:
                 end = last_stable if last_stable >= 0 else high_watermark
                 answer = Answer(error, high_watermark, end, aborted or [], data or b"", diverging)
                 yield TopicPartition(names[topic] if version >= 13 else topic, number), answer
+
+
+def partition_name(tp: TopicPartition) -> str:
+    """As logs and verdicts' ids spell it."""
+    return f"{tp.topic}:{tp.partition}"

@@ -6,6 +6,7 @@ import math
 import re
 import time
 from collections.abc import Callable, Collection
+from contextlib import suppress
 
 from aiokafka import TopicPartition
 
@@ -14,6 +15,7 @@ from consumer.kafka.brokers import END, START, Brokers
 from consumer.kafka.connection import FAILURES
 from consumer.kafka.lane import Lane
 from consumer.kafka.owner import Owner
+from consumer.kafka.protocol import partition_name
 from consumer.kafka.publisher import Publisher
 from consumer.kafka.worker import Worker
 from consumer.monitoring.metrics import Metrics
@@ -75,9 +77,8 @@ class Reprocessing(Owner):
     async def run(self) -> None:
         if self._until < math.inf:
             await asyncio.sleep(self._until / 1000 - time.time())
-        for tp, end in (await self._offsets(list(self.lanes), END)).items():
-            self._stretch_of(self.lanes[tp]).end = end
         while self.lanes:
+            await self._find_ends()
             for lane in list(self.lanes.values()):
                 self._mind_unfinished(lane)
                 if self._is_done(lane):
@@ -103,12 +104,21 @@ class Reprocessing(Owner):
     async def leave(self) -> None:
         """There is no group to leave."""
 
+    async def _find_ends(self) -> None:
+        """One try, as a topic may be gone for good. The fetcher keeps the leaders fresh."""
+        endless = [tp for tp, lane in self.lanes.items() if self._stretch_of(lane).end == math.inf]
+        ends = await self._brokers.offsets_at_leaders(endless, END)
+        for tp, end in ends.items():
+            self._stretch_of(self.lanes[tp]).end = end
+        if len(ends) < len(endless):
+            await asyncio.sleep(_RETRY)
+
     def _mind_unfinished(self, lane: Lane) -> None:
         stretch, partition = self._stretch_of(lane), lane.partition
         if stretch.is_long_over:
             self._pipeline.assembler.expire(partition)
         if stretch.is_read(partition) and partition.unfinished and lane.idle:
-            where = f"{lane.tp.topic}:{lane.tp.partition}"
+            where = partition_name(lane.tp)
             if where not in self._announced:
                 log.info(
                     "%s: waiting up to --chunk-timeout for the last chunks of %d documents",
@@ -126,16 +136,10 @@ class Reprocessing(Owner):
 
     async def _offsets(self, partitions: Collection[TopicPartition], which: int) -> dict[TopicPartition, int]:
         """It asks until every partition's leader has answered."""
-        found: dict[TopicPartition, int] = {}
+        found = await self._brokers.offsets_at_leaders(partitions, which)
         while missing := [tp for tp in partitions if tp not in found]:
-            leaders = self._brokers.leaders
-            try:
-                for node in {leaders[tp].node for tp in missing if tp in leaders}:
-                    led = [tp for tp in missing if tp in leaders and leaders[tp].node == node]
-                    found |= await self._brokers.offsets(node, led, which)
-                if len(found) < len(partitions):
-                    await asyncio.sleep(_RETRY)
-                    await self._brokers.refresh({*self._settings.topics.inputs, *(tp.topic for tp in partitions)})
-            except FAILURES:
-                await asyncio.sleep(_RETRY)
+            await asyncio.sleep(_RETRY)
+            with suppress(*FAILURES):
+                await self._brokers.refresh({tp.topic for tp in partitions})
+            found |= await self._brokers.offsets_at_leaders(missing, which)
         return found

@@ -19,7 +19,8 @@ from consumer.stream.message import Message
 _JAVA_SEED = 0x9747B28C
 _BATCH_BYTES = 512 << 10
 _MAX_PAUSE = 5
-_TOO_LARGE = (errors.MessageSizeTooLargeError, errors.RecordListTooLargeError)
+_CLOSE_SECONDS = 1
+TOO_LARGE = (errors.MessageSizeTooLargeError, errors.RecordListTooLargeError)
 # How a compacted topic refuses a message without a key. aiokafka has no class for the broker's INVALID_RECORD.
 _INVALID = (errors.UnknownError, errors.CorruptRecordException)
 
@@ -49,11 +50,11 @@ class Sender:
             await self._producer.start()
         return self._producer
 
-    async def close(self, seconds: float = 1) -> None:
+    async def close(self) -> None:
         producer, self._producer = self._producer, None
         if producer is not None:
-            await close_within(seconds, producer.stop())
-            await close_within(seconds, client_of(producer).close())
+            await close_within(_CLOSE_SECONDS, producer.stop())
+            await close_within(_CLOSE_SECONDS, client_of(producer).close())
 
     async def deliver(self, topic: str, messages: list[Message]) -> None:
         """Return once the broker has acknowledged them all. Messages with one key keep their order."""
@@ -92,7 +93,7 @@ class Sender:
             try:
                 async with self._room_for(batch.size()), asyncio.timeout(2 * self._cluster.request_timeout):
                     await (await producer.send_batch(batch, topic, partition=partition))
-            except _TOO_LARGE:
+            except TOO_LARGE:
                 if count > 1:
                     self._batch_bytes[topic] = min(limit, batch.size()) // 2
                 elif substitutes := queue[0].lighter():

@@ -1,14 +1,12 @@
 """Where a partition without a committed offset starts, and what that may have cost."""
 
 import logging
-from contextlib import suppress
 
 from aiokafka import TopicPartition
 
 from consumer.kafka.brokers import END, Brokers
-from consumer.kafka.connection import FAILURES
 from consumer.kafka.lane import RECREATED
-from consumer.kafka.protocol import Leader
+from consumer.kafka.protocol import Leader, partition_name
 from consumer.monitoring.metrics import Metrics
 from consumer.settings import Settings
 
@@ -29,14 +27,11 @@ class Starts:
         await brokers.refresh(None if self._topics.input_pattern else (*self._topics.inputs, output))
         self._topic_ids = {tp: leader.topic_id for tp, leader in brokers.leaders.items()}
         # Kafka keeps no trace of a group whose offsets have expired. Only its verdicts show that it was there.
-        outputs = {tp: leader.node for tp, leader in brokers.leaders.items() if tp.topic == output}
-        for node in set(outputs.values()):
-            with suppress(*FAILURES):
-                ends = await brokers.offsets(node, [tp for tp in outputs if outputs[tp] == node], END)
-                self._has_run_before |= any(ends.values())
+        ends = await brokers.offsets_at_leaders([tp for tp in brokers.leaders if tp.topic == output], END)
+        self._has_run_before = any(ends.values())
 
     def choose(self, tp: TopicPartition, leader: Leader, log_start: int, log_end: int) -> int:
-        where = f"{tp.topic}:{tp.partition}"
+        where = partition_name(tp)
         surveyed = self._topic_ids.get(tp)
         if surveyed != leader.topic_id:
             # All its records came while this process ran, so even --start-from latest means them.

@@ -14,7 +14,7 @@ from consumer.files.reading import Found, documents_in
 from consumer.files.source import FAULTS, cause_of
 from consumer.files.walk import File, Problem
 from consumer.kafka.connection import Cluster, close_within
-from consumer.kafka.sender import partition_for
+from consumer.kafka.sender import TOO_LARGE, partition_for
 from hanenc_core.crawl import records
 
 _HEADER_ROOM = 256 << 10
@@ -101,7 +101,7 @@ class Upload:
             self.documents += ends_document
 
     def _explain(self, error: errors.KafkaError) -> str:
-        if isinstance(error, errors.MessageSizeTooLargeError | errors.RecordListTooLargeError):
+        if isinstance(error, TOO_LARGE):
             return f"topic {self._topic} takes no records this large: lower --chunk-bytes"
         if isinstance(error, errors.TopicAuthorizationFailedError):
             return f"not authorised to write to topic {self._topic}"

@@ -8,6 +8,7 @@ from consumer.errors import UserError
 from consumer.kafka.brokers import Brokers
 from consumer.kafka.connection import Cluster
 from consumer.kafka.owner import Owner
+from consumer.kafka.protocol import partition_name
 from consumer.monitoring.health import Health
 from consumer.monitoring.metrics import Metrics, Ownership
 from consumer.settings import Settings
@@ -86,7 +87,7 @@ class Watch:
                 continue
             if lane is None or lane.heard_at < lately:
                 cause = lane.trouble or "its leader has not answered" if lane else "its committed offset is not known"
-                return f"partition {tp.topic}:{tp.partition} is not being read: {cause}"
+                return f"partition {partition_name(tp)} is not being read: {cause}"
         return None
 
     async def _fault(self) -> str | None:
@@ -98,12 +99,12 @@ class Watch:
         return None
 
     def _report(self) -> None:
-        progress = Ownership(
+        ownership = Ownership(
             len(self._owner.owned or ()), len(self._waiting), self._waiting.memory, self._waiting.spooled_bytes
         )
         for tp, lane in self._owner.lanes.items():
             if (end := lane.end) is not None:
-                progress.lag[tp] = max(0, end - lane.partition.position)
+                ownership.lag[tp] = max(0, end - lane.partition.position)
             if lane.placed:
-                progress.position[tp] = lane.partition.position
-        self._metrics.progress = progress
+                ownership.position[tp] = lane.partition.position
+        self._metrics.ownership = ownership

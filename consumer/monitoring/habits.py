@@ -1,4 +1,4 @@
-"""What each feed's documents are usually like, for a few hundred thousand feeds in 6 MB.
+"""What each feed's documents are usually like, for a few hundred thousand feeds in 7 MiB.
 
 Prometheus knows the past only of feeds that had series, and a feed in trouble needs one that began before it got them.
 A feed's documents are compared with its habit a block at a time. A block that is like it becomes part of it. One that

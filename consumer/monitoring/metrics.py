@@ -58,7 +58,7 @@ class Metrics(Collector):
         self._stages: Counter[str] = Counter()
         self._bytes = self._early = self._quarantined = self._ignored_chunks = self._text_records = self._text_bytes = 0
         self.rebalances = 0
-        self.progress = Ownership()
+        self.ownership = Ownership()
         self._feeds = Feeds(settings.monitoring.max_sources)
         self._decided_at = Histogram(
             "hanenc_decided_at_bytes", "Bytes read before the encoding was decided.", [4**n for n in range(1, 13)]
@@ -118,7 +118,7 @@ class Metrics(Collector):
         self._feeds.count(judged, mail.rejected, time.monotonic())
 
     def collect(self) -> Iterator[Metric]:
-        progress, place = self.progress, ("topic", "partition")
+        ownership, place = self.ownership, ("topic", "partition")
         examples = {reason: split_id(id) for reason, id in dict(self._rejected_examples).items()}
         yield gauge("info", "What is running.", {self._identity: 1}, "version", "model", "depth", "group")
         yield counter("documents", "Final verdicts.", self._documents, "status", "encoding", "language")
@@ -140,12 +140,12 @@ class Metrics(Collector):
         yield counter("text_records", "Whole texts and chunks put on the text topic.", self._text_records)
         yield counter("text_bytes", "Their bytes of UTF-8.", self._text_bytes)
         yield counter("ignored_chunks", "Repeated chunks, and chunks of rejected documents.", self._ignored_chunks)
-        yield gauge("unfinished_documents", "Chunked documents waiting for a chunk.", progress.unfinished)
-        yield gauge("unfinished_bytes", "Memory that those hold.", progress.unfinished_bytes)
-        yield gauge("unfinished_spool_bytes", "Disk space that those hold, for their text.", progress.spooled_bytes)
-        yield gauge("assigned_partitions", "Partitions that this process owns.", progress.partitions)
-        yield gauge("lag_records", "Offsets between the next record to judge and the log's end.", progress.lag, *place)
-        yield gauge("position_offset", "Offset of the next record to judge.", progress.position, *place)
+        yield gauge("unfinished_documents", "Chunked documents waiting for a chunk.", ownership.unfinished)
+        yield gauge("unfinished_bytes", "Memory that those hold.", ownership.unfinished_bytes)
+        yield gauge("unfinished_spool_bytes", "Disk space that those hold, for their text.", ownership.spooled_bytes)
+        yield gauge("assigned_partitions", "Partitions that this process owns.", ownership.partitions)
+        yield gauge("lag_records", "Offsets between the next record to judge and the log's end.", ownership.lag, *place)
+        yield gauge("position_offset", "Offset of the next record to judge.", ownership.position, *place)
         yield counter("lost_records", "Offsets that Kafka deleted before they were judged.", self.lost, "topic")
         yield gauge("loss_timestamp_seconds", "When that last happened.", self._loss_times, "topic")
         yield counter("skipped_records", "Offsets that --start-from latest passed over.", self.skipped, "topic")

@@ -57,7 +57,7 @@ class Assembler:
         self._outbox = outbox
         self._waiting = waiting
         self._budget = budget
-        self._room_for_closed = self._max_closed = 3 * waiting.limits.max_unfinished
+        self._room_for_closed = self._max_closed = 3 * waiting.chunking.max_unfinished
 
     def add(self, partition: Partition, record: Record, headers: dict[str, str], chunk: Chunk) -> Steps[None]:
         """Deal with one chunk."""

@@ -6,7 +6,7 @@ from time import monotonic, thread_time
 
 from consumer.documents.steps import Steps
 from consumer.errors import Reason, Rejection, UserError
-from consumer.settings import MIB, Chunking, Limits
+from consumer.settings import MIB, Limits
 from consumer.stream.outbox import Outbox
 from consumer.stream.partition import Partition
 from consumer.stream.record import Record
@@ -22,9 +22,9 @@ _QUICK = 0.0003  # seconds of steps that are taken as one, since a pause costs a
 
 
 class Budget:
-    def __init__(self, limits: Limits, chunking: Chunking, waiting: WaitingRoom, outbox: Outbox) -> None:
+    def __init__(self, limits: Limits, waiting: WaitingRoom, outbox: Outbox) -> None:
         self.limits = limits
-        self._memory = max(chunking.max_unfinished_bytes, limits.max_batch_bytes) + _RESERVE
+        self._memory = max(waiting.chunking.max_unfinished_bytes, limits.max_batch_bytes) + _RESERVE
         self._waiting = waiting
         self._outbox = outbox
 

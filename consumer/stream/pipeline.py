@@ -43,7 +43,7 @@ class Pipeline:
         self._copied = settings.writing.copy_header
         self._outbox = outbox
         self.waiting = WaitingRoom(settings.chunking, settings.writing.max_spool_bytes)
-        self.budget = Budget(settings.limits, settings.chunking, self.waiting, outbox)
+        self.budget = Budget(settings.limits, self.waiting, outbox)
         record_bytes = min(RECORD_BYTES, settings.connection.max_request_bytes)
         self._texts = TextWriter(settings.writing.text_form, record_bytes, self.budget, outbox) if judge.spool else None
         self.assembler = Assembler(judge, settings, self.waiting, self.budget, outbox, self._texts)

@@ -25,8 +25,8 @@ class _Wait:
 class WaitingRoom:
     """The unfinished documents of all partitions, from the one that has waited longest for a chunk."""
 
-    def __init__(self, limits: Chunking, max_spool_bytes: int) -> None:
-        self.limits = limits
+    def __init__(self, chunking: Chunking, max_spool_bytes: int) -> None:
+        self.chunking = chunking
         self._max_spooled = max_spool_bytes // 2  # the rest is for the documents in hand
         self._waits: OrderedDict[Name, _Wait] = OrderedDict()
         self.memory = self.spooled_bytes = 0
@@ -50,7 +50,7 @@ class WaitingRoom:
 
     def overflow(self) -> Iterator[tuple[Name, Rejection]]:
         """Documents to reject until the limits hold. The longest silent go first, being the likeliest abandoned."""
-        count, memory = self.limits.max_unfinished, self.limits.max_unfinished_bytes
+        count, memory = self.chunking.max_unfinished, self.chunking.max_unfinished_bytes
         while len(self) > count:
             self.leave(name := next(iter(self._waits)))
             yield name, Rejection(Reason.TOO_MANY_UNFINISHED, f"unfinished documents passed --max-unfinished ({count})")
@@ -72,7 +72,7 @@ class WaitingRoom:
 
         All of a partition that has `ended` are.
         """
-        timeout = self.limits.chunk_timeout
+        timeout = self.chunking.chunk_timeout
         why = Rejection(Reason.CHUNK_TIMEOUT, f"the next chunk did not come within --chunk-timeout ({timeout:g} s)")
         found = []
         for name, wait in self._waits.items():

@@ -104,3 +104,11 @@ def test_a_stretch_that_is_stopped_early_says_so(stream):
     stream.finals(1)
     assert service.stop() == 1
     assert "before the end of the stretch" in service.logs()[-1]["message"]
+
+
+def test_a_stretch_ends_though_its_topic_was_deleted_before_then(stream):
+    service = stream.start("--start-from", "1h", "--until", int(time.time()) + 10)
+    stream.send(GBK)
+    stream.finals(1)
+    stream.broker.delete_topic(stream.input)
+    assert service.process.wait(60) == 0, service.log.read_text()
