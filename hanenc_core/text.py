@@ -3,6 +3,7 @@
 from hanenc_core.encodings import BYTE_ORDER_MARK, decode_as
 from hanenc_core.results import BytesLike, ContentType, Url, Verdict
 from hanenc_core.scan._compiled import Model, analyze
+from hanenc_core.steps import finished
 from hanenc_core.transcript import Transcript
 
 
@@ -56,9 +57,4 @@ def transcribe(
 
 def repaired_text(transcript: Transcript[list[bytes]], has_mark: bool) -> str:
     """Text that came decoded keeps its byte order mark, as it would any other character."""
-    steps = transcript.repaired()
-    try:
-        while True:
-            next(steps)
-    except StopIteration as done:
-        return "".join([BYTE_ORDER_MARK * has_mark, *done.value])
+    return "".join([BYTE_ORDER_MARK * has_mark, *finished(transcript.repaired())])

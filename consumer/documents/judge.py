@@ -6,11 +6,12 @@ from consumer import verdicts
 from consumer.documents.decompress import Decompressor, too_large
 from consumer.documents.document import Document
 from consumer.documents.spool import Reel, Spool
-from consumer.documents.steps import STEP, Steps, finished
+from consumer.documents.steps import STEP, Steps
 from consumer.errors import Rejection, UserError
 from consumer.settings import MIB, Judging
 from consumer.verdicts import Final, Judged, Origin, Rejected
 from hanenc_core import Detection, Detector, ModelError, analyze, detect, load_model
+from hanenc_core.steps import finished
 from hanenc_core.transcript import Transcript
 
 _STEPS_BEFORE_MEASURING = 4 * MIB // STEP

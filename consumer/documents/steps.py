@@ -7,13 +7,3 @@ type Steps[T] = Generator[int, None, T]
 
 STEP = 16 << 10
 """The most bytes that the detector gets at once."""
-
-
-def finished[T](steps: Steps[T]) -> T:
-    """The result, for callers with nothing to do between the steps."""
-    try:
-        while True:
-            next(steps)
-    except StopIteration as done:
-        result: T = done.value
-        return result

@@ -10,12 +10,12 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from consumer.documents.headers import read_chunk, read_headers
-from consumer.documents.steps import finished
 from consumer.settings import MIB, Chunking, Format, Judging
 from consumer.stream.checkpoint import Checkpoint
 from consumer.stream.partition import Partition
 from consumer.stream.record import Record
 from hanenc_core.crawl.sending import split
+from hanenc_core.steps import finished
 from tests.consumer.owner import Owner, chunk, chunks, outcomes
 from tests.texts import BIG5, GARBLED, GBK
 

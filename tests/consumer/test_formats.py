@@ -15,10 +15,10 @@ from consumer.documents.codings import PIECE
 from consumer.documents.document import Document
 from consumer.documents.formats import read_document
 from consumer.documents.judge import Judge
-from consumer.documents.steps import finished
 from consumer.settings import MIB, Format, Judging
 from consumer.verdicts import Origin
 from hanenc_core import analyze
+from hanenc_core.steps import finished
 from tests.consumer.owner import Owner, chunks, outcomes
 from tests.texts import BIG5, GARBLED, GBK, SIMPLIFIED, UTF8
 

@@ -12,7 +12,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from consumer.documents.judge import Judge
-from consumer.documents.steps import finished
 from consumer.errors import Rejection
 from consumer.kafka.batches import batches_in
 from consumer.kafka.lane import Diverged, Lane
@@ -24,6 +23,7 @@ from consumer.stream.outbox import Outbox
 from consumer.stream.outputs import VERDICTS
 from consumer.stream.pipeline import Pipeline
 from consumer.stream.workbench import Workbench
+from hanenc_core.steps import finished
 from tests.texts import GBK, chunk_headers
 
 LEADER = Leader(1, 0, "topic-id")

@@ -12,7 +12,6 @@ import msgspec
 from msgspec import Raw, Struct
 
 from consumer.documents.json_fields import ERRORS, pick, standardised, starts_with
-from consumer.documents.steps import finished
 from consumer.files.source import Source
 from consumer.files.tables.lines import Lines
 from consumer.files.tables.table import (
@@ -26,6 +25,7 @@ from consumer.files.tables.table import (
     Unreadable,
     no_such_field,
 )
+from hanenc_core.steps import finished
 
 _STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"', re.DOTALL)
 _LINES_FOR_FIELDS = 100
