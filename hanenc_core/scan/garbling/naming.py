@@ -14,15 +14,21 @@ from hanenc_core.scan.bytes.decoding import Text, count_char, count_high, part_o
 from hanenc_core.scan.bytes.schemes import is_wide, scheme_of
 from hanenc_core.scan.encoding.cheap_tests import Scores
 from hanenc_core.scan.encoding.ranking import Ranking
-from hanenc_core.scan.garbling.matches import Line, Match, is_one_byte, no_match
+from hanenc_core.scan.garbling.matches import Line, Match, no_match
 from hanenc_core.scan.garbling.noticing import Stretch
+from hanenc_core.scan.garbling.readers import (
+    PARTLY,
+    WHOLLY,
+    fit_as_reader,
+    list_readers,
+    may_have_words,
+    reader_prior,
+    sample_of,
+)
 from hanenc_core.scan.garbling.recoding import (
     NO_CHANNEL,
-    NO_CHARACTER,
     STRIPPED_BACKSLASH,
     Encoded,
-    as_read,
-    can_encode,
     channel_of,
     encode_back,
     is_bytewise,
@@ -38,7 +44,6 @@ from hanenc_core.scan.garbling.safety import (
     is_fluent,
     is_in_one_case,
 )
-from hanenc_core.scan.garbling.stories import is_hole
 from hanenc_core.scan.garbling.trial import Trial, end_of_change, run_flawless_trial, run_trial, start_of_change
 from hanenc_core.scan.hand_set import (
     ANY_HIGH_BYTE,
@@ -48,13 +53,10 @@ from hanenc_core.scan.hand_set import (
     CONTEXT,
     CONVINCING,
     DOS_WRITER,
-    HIGH_IN_SAMPLE,
     HOPELESS,
     KNOWN_CAUSE,
     LEGACY_WRITER,
-    LONGEST_WORDS,
     RANKING_EFFORT,
-    RARE_READER,
     SAMPLE,
     SHORT_LINE,
     SURE,
@@ -70,13 +72,10 @@ from hanenc_core.scan.layout import (
     FIRST_SINGLE_BYTE,
     HZ,
     ISO8859_1,
-    NAT,
     NEVER,
     PASSAGE,
     REPLACEMENT,
-    SEVEN_BIT_SCHEME,
     UTF8,
-    UTF32_SCHEME,
     WINDOWS_874,
     WINDOWS_1252,
 )
@@ -88,13 +87,11 @@ MOST_CAUSES: Final = 8
 
 # No document is taken to be in these, but consoles write them, and other programs then misread that.
 is_dos_page = cython.declare(cython.uchar[ENCODING_COUNT])
-prior_as_reader = cython.declare(cython.sint[ENCODING_COUNT])
 for _number, _row in enumerate(ENCODINGS):
-    prior_as_reader[_number] = round(_row.reader_prior * NAT)
     is_dos_page[_number] = _row.prior is None and bool(_row.languages)
 
-# The best match so far, the gain of the best that restores another text, and where the sample ends.
-Contest: Any = cython.struct(best=Match, second=cython.int, end=cython.int)
+# The best match so far, the gain of the best that restores another text, where trials end, and their sample.
+Contest: Any = cython.struct(best=Match, second=cython.int, end=cython.int, sample=Text)
 
 
 @native
@@ -113,34 +110,12 @@ def has_c1(text: Text) -> cython.bint:
 
 
 @native
-def sample_of(line: cython.pointer[Line], stretch: Stretch) -> Text:
-    """Words of single bytes are taken whole, so that a double-byte writer starts in step."""
-    chars: cython.p_const_uint = line.text.chars
-    first: cython.int = stretch.first
-    last: cython.int = first
-    high: cython.int = 0
-    while last < min(first + SAMPLE, line.text.count) and high < HIGH_IN_SAMPLE:
-        if last >= stretch.last and not is_one_byte(chars[last]):
-            break
-        high += chars[last] >= 0x80
-        last += 1
-    while first > line.done and stretch.first - first < HIGH_IN_SAMPLE and is_one_byte(chars[first - 1]):
-        first -= 1
-    return part_of(line.text, first, last)
-
-
-@native
-def may_have_words(line: Text, sample: Text) -> cython.bint:
-    """Whether it has enough spaces and marks around it to be an alphabet, read in pairs. Thai has few."""
-    first: cython.int = sample.chars - line.chars
-    wide: cython.int = 0
-    words: cython.int = 1
-    at: cython.int
-    for at in range(max(first - CONTEXT, 1), min(first + sample.count + CONTEXT, line.count)):
-        is_break: cython.bint = line.chars[at] < ord("@") or is_hole(line.chars[at])
-        wide += not is_break
-        words += is_break
-    return wide < words * LONGEST_WORDS
+def explains_sample(contest: Contest, line: cython.pointer[Line]) -> cython.bint:
+    """Whether the best match so far is beyond doubt, and restores all of the sample."""
+    best: Match = contest.best
+    if not best.is_safe or best.surplus <= HOPELESS or best.gaps:
+        return False
+    return count_high(part_of(line.text, best.first, best.last)) >= count_high(contest.sample)
 
 
 @native_class
@@ -187,7 +162,7 @@ class Namer:
         best: Match = no_match()
         at: cython.int
         for at in range(min(self.cause_count, MOST_CAUSES)):
-            if self.may_have_read(reader_of(self.causes[at]), part_of(line.text, stretch.first, stretch.last)):
+            if fit_as_reader(self.model, reader_of(self.causes[at]), part_of(line.text, stretch.first, stretch.last)):
                 found: Match = self.follow(self.causes[at], line, stretch, CONTEXT)
                 best = found if found.is_safe and found.gain > best.gain else best
         return best
@@ -195,34 +170,17 @@ class Namer:
     @native
     def by_any_cause(self, line: cython.pointer[Line], stretch: Stretch) -> Match:
         """Channels compete on a sample, and the winner is then given the whole stretch."""
-        readers = cython.declare(cython.sint[ENCODING_COUNT])
-        channels = cython.declare(cython.sint[4])
+        fits = cython.declare(cython.uchar[ENCODING_COUNT])
         sample: Text = sample_of(line, stretch)
-        contest: Contest = Contest(no_match(), -NEVER, 0)
+        contest: Contest = Contest(no_match(), -NEVER, 0, sample)
         contest.end = min(sample.chars - line.text.chars + sample.count + 1, line.text.count)
-        count: cython.int = self.list_readers(sample, readers)
         spent_before: cython.Py_ssize_t = self.spent.trials
-        has_words: cython.bint = may_have_words(line.text, sample)
-        is_replaced: cython.bint = count_char(sample, REPLACEMENT) > 0
         read: cython.int
-        at: cython.int
-        for read in readers[:count]:
-            if read != UTF8:
-                self.enter(cython.address(contest), channel_of(UTF8, read, 1), line, stretch)
-            if is_replaced and scheme_of[read] == DOUBLE_BYTE_SCHEME:
-                self.enter(cython.address(contest), channel_of(UTF8, read, 2), line, stretch)
-        # A long run of valid UTF-8 is no accident, so then no other writer needs a turn.
-        length: cython.int = contest.best.last - contest.best.first
-        is_settled: cython.bint = contest.best.surplus > HOPELESS and CHARACTERS_PER_GAP * contest.best.gaps < length
-        for read in readers[: 0 if is_settled or stretch.evidence < WORTH_RANKING else count]:
-            if contest.best.is_safe and contest.best.surplus > HOPELESS and writer_of(contest.best.channel) != UTF8:
-                # Fluent text is no accident either. Only a kindred reader may still do better.
-                written: cython.int = writer_of(contest.best.channel)
-                if are_kindred(read, reader_of(contest.best.channel)) and read != written:
-                    self.enter(cython.address(contest), channel_of(written, read, 1), line, stretch)
-                continue
-            for at in range(self.list_writers(read, sample, has_words, channels)):
-                self.enter(cython.address(contest), channels[at], line, stretch)
+        for read in range(ENCODING_COUNT):
+            fits[read] = fit_as_reader(self.model, read, sample)
+        self.enter_readers(cython.address(contest), fits, WHOLLY, line, stretch)
+        if not explains_sample(contest, line):  # else a reader that lacks some of its characters has no chance
+            self.enter_readers(cython.address(contest), fits, PARTLY, line, stretch)
         if has_c1(sample):
             self.enter(cython.address(contest), channel_of(WINDOWS_1252, ISO8859_1, 1), line, stretch)
         best: Match = contest.best
@@ -236,6 +194,42 @@ class Namer:
         best.is_safe &= is_clear
         self.spent.searches += self.spent.trials - spent_before
         return best
+
+    @native
+    def enter_readers(
+        self,
+        contest: cython.pointer[Contest],
+        fits: cython.p_const_uchar,
+        fit: cython.int,
+        line: cython.pointer[Line],
+        stretch: Stretch,
+    ) -> cython.void:
+        """Those that fit the sample so well, each with its likeliest writers."""
+        readers = cython.declare(cython.sint[ENCODING_COUNT])
+        channels = cython.declare(cython.sint[4])
+        sample: Text = contest.sample
+        count: cython.int = list_readers(self.model, sample, fits, fit, readers)
+        has_words: cython.bint = may_have_words(line.text, sample)
+        is_replaced: cython.bint = count_char(sample, REPLACEMENT) > 0
+        read: cython.int
+        at: cython.int
+        for read in readers[:count]:
+            if read != UTF8:
+                self.enter(contest, channel_of(UTF8, read, 1), line, stretch)
+            if is_replaced and scheme_of[read] == DOUBLE_BYTE_SCHEME:
+                self.enter(contest, channel_of(UTF8, read, 2), line, stretch)
+        # A long run of valid UTF-8 is no accident, so then no other writer needs a turn.
+        length: cython.int = contest.best.last - contest.best.first
+        is_settled: cython.bint = contest.best.surplus > HOPELESS and CHARACTERS_PER_GAP * contest.best.gaps < length
+        for read in readers[: 0 if is_settled or stretch.evidence < WORTH_RANKING else count]:
+            if contest.best.is_safe and contest.best.surplus > HOPELESS and writer_of(contest.best.channel) != UTF8:
+                # Fluent text is no accident either. Only a kindred reader may still do better.
+                written: cython.int = writer_of(contest.best.channel)
+                if are_kindred(read, reader_of(contest.best.channel)) and read != written:
+                    self.enter(contest, channel_of(written, read, 1), line, stretch)
+                continue
+            for at in range(self.list_writers(read, sample, has_words, channels)):
+                self.enter(contest, channels[at], line, stretch)
 
     @native
     def follow(self, channel: cython.int, line: cython.pointer[Line], stretch: Stretch, reach: cython.int) -> Match:
@@ -256,52 +250,6 @@ class Namer:
             contest.second = max(contest.second, min(found.gain, contest.best.gain))
         if found.gain > contest.best.gain:
             contest.best = found
-
-    @native
-    def list_readers(self, sample: Text, readers: cython.p_sint) -> cython.int:
-        """Those that may have made the sample. Of several that give the same bytes, the commonest stands for all."""
-        encoded = cython.declare(Encoded)
-        fingerprints = cython.declare(cython.uint[ENCODING_COUNT])
-        count: cython.int = 0
-        read: cython.int
-        at: cython.int
-        for read in range(ENCODING_COUNT):
-            if self.may_have_read(read, sample):
-                encode_back(self.model, channel_of(BINARY, read, 1), sample, cython.address(encoded))
-                readers[count], fingerprints[count] = read, 0
-                for at in range(encoded.size):
-                    fingerprints[count] = fingerprints[count] * 31 + encoded.data[at]
-                at = 0
-                while fingerprints[at] != fingerprints[count]:
-                    at += 1
-                if at == count:
-                    count += 1
-                elif self.reader_prior(read) < self.reader_prior(readers[at]):
-                    readers[at] = read
-        return count
-
-    @native
-    def may_have_read(self, read: cython.int, sample: Text) -> cython.bint:
-        if scheme_of[read] == SEVEN_BIT_SCHEME or scheme_of[read] == UTF32_SCHEME or read == BINARY:
-            return False
-        high: cython.int = 0
-        foreign: cython.int = 0
-        bad: cython.int = 0
-        wide: cython.int = 0
-        at: cython.int
-        for at in range(sample.count):
-            point: cython.uint = as_read(self.model, read, sample, at)
-            if point == NO_CHARACTER:
-                continue
-            high += point >= 0x80 and point != REPLACEMENT
-            bad += point == BAD
-            wide += point >= 0x2000
-            foreign += not can_encode(self.model, read, point)
-            if foreign > 2 + high // 4:
-                return False
-        if is_wide(read) or (bad and read != sample.encoding):
-            return not bad and 4 * wide > 3 * sample.count
-        return 4 * foreign <= high and high > 0 and (read != UTF8 or bad > 0)
 
     @native
     def list_writers(
@@ -334,11 +282,6 @@ class Namer:
 
     @native
     @cython.inline
-    def reader_prior(self, read: cython.int) -> cython.int:
-        return prior_as_reader[read] if self.model.prior[read] == NEVER else min(self.model.prior[read], RARE_READER)
-
-    @native
-    @cython.inline
     def writer_prior(self, written: cython.int) -> cython.int:
         return DOS_WRITER if is_dos_page[written] else self.model.prior[written]
 
@@ -347,7 +290,7 @@ class Namer:
         """A document pays for a cause once."""
         if self.knows(channel):
             return KNOWN_CAUSE
-        price: cython.int = CAUSE + self.writer_prior(writer_of(channel)) + self.reader_prior(reader_of(channel))
+        price: cython.int = CAUSE + self.writer_prior(writer_of(channel)) + reader_prior(self.model, reader_of(channel))
         if channel == channel_of(WINDOWS_1252, ISO8859_1, 1):
             return CAUSE  # it explains controls, which are damage in any case
         if writer_of(channel) == reader_of(channel):
