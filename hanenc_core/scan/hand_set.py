@@ -26,6 +26,10 @@ SWITCH: Final = 24 * NAT  # what a passage must gain to be called another encodi
 SWITCH_FROM_BROKEN_UTF8: Final = 4 * NAT  # that is damage either way, so it needs less
 BINARY_SHARE: Final = 8  # a document is binary when one byte in this many is
 BYTES_PER_CONTROL: Final = 32  # amid binary data, text has fewer controls than this, and is longer
+GLANCE: Final = 64  # bytes by which a passage is told from junk
+JUNK_BYTE: Final = 9 * NAT // 2  # at a glance, CJK text costs under 4.2 a byte, and random bytes over 4.6
+FREE_JUNK: Final = 512  # bytes of junk that are weighed in full,
+BYTES_PER_JUNK: Final = 32  # and one more for each so many of the document
 
 # Language.
 LETTERS_PER_CJK: Final = 7  # defines `other`; CJK text quotes Latin far more often than the reverse
@@ -43,16 +47,13 @@ WORTH_RANKING: Final = 8 * NAT  # in CJK text, where rare characters often give 
 CONTEXT: Final = 12  # characters on each side
 SAMPLE: Final = 160  # characters on which channels compete,
 HIGH_IN_SAMPLE: Final = 48  # and the most of them that are beyond ASCII
-LONGEST_WORDS: Final = 10  # pairs of bytes; no alphabet's words have twenty letters on average
 CHARACTERS_PER_GAP: Final = 8  # UTF-8 loses one character a run to a double-byte reader, and other bytes far more
 MOST_ODD_PLACES: Final = 6  # in a passage; with more, all the rest is looked at closely without asking first
 # Effort is counted in characters tried. A search for a cause takes about 1,500, and following one 2 for each byte.
 FREE_EFFORT: Final = 16_000
 BYTES_PER_SEARCH_EFFORT: Final = 2
 EFFORT_PER_BYTE: Final = 3
-EFFORT_REPAID: Final = 12  # by each character that is repaired; a line of eight causes gains nothing from more
 RANKING_EFFORT: Final = 3  # for each byte
-JUNK_EFFORT: Final = 8  # the same where no encoding is any good, so that none is dropped early
 
 # Garbling: the two stories.
 CHANGE_OF_LANE: Final = 6 * NAT  # text changes language about once in four hundred characters

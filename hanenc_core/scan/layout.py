@@ -34,7 +34,6 @@ ISO2022_KR: Final = NUMBERS["ISO-2022-KR"]
 HZ: Final = NUMBERS["HZ-GB-2312"]
 BINARY: Final = NUMBERS["binary"]
 WINDOWS_1252: Final = NUMBERS["windows-1252"]
-WINDOWS_874: Final = NUMBERS["windows-874"]
 ISO8859_1: Final = NUMBERS["ISO-8859-1"]
 ENCODING_COUNT: Final = len(ENCODINGS)
 FIRST_SINGLE_BYTE: Final = sum(encoding.scheme != Scheme.SINGLE_BYTE for encoding in ENCODINGS)

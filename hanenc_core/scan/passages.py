@@ -9,13 +9,14 @@ from hanenc_core.scan.bytes.ascii import ESCAPE, is_letter, skip_ascii
 from hanenc_core.scan.bytes.decoding import Text, count_char, decode_run
 from hanenc_core.scan.bytes.extensions import codecs_that_fail
 from hanenc_core.scan.bytes.schemes import FAMILIES, family_of, scheme_of
-from hanenc_core.scan.bytes.utf8 import has_utf8_word, is_utf8
+from hanenc_core.scan.bytes.utf8 import has_utf8_word
+from hanenc_core.scan.encoding.junk import is_junk
 from hanenc_core.scan.encoding.ranking import Ranking
 from hanenc_core.scan.encoding.rivals import Choice, Expectation, choose_encoding
 from hanenc_core.scan.encoding.votes import Votes
 from hanenc_core.scan.garbling.damage import DamageFinder, Passage
 from hanenc_core.scan.garbling.noticing import DAMAGED, SOUND, Suspicion
-from hanenc_core.scan.hand_set import BYTES_PER_CONTROL, JUNK_EFFORT, NEIGHBOURLY, SHORT_LINE
+from hanenc_core.scan.hand_set import BYTES_PER_CONTROL, NEIGHBOURLY
 from hanenc_core.scan.layout import (
     BAD,
     BIG5,
@@ -33,7 +34,7 @@ from hanenc_core.scan.layout import (
 )
 from hanenc_core.scan.model.tables import Model
 from hanenc_core.scan.native import native, native_class
-from hanenc_core.scan.ration import may_rank
+from hanenc_core.scan.ration import may_weigh_junk
 from hanenc_core.scan.spans import Block, Finding, located
 from hanenc_core.scan.syntax.escapes import is_escaped, unescape
 from hanenc_core.scan.syntax.extent import Extent, measure
@@ -131,8 +132,9 @@ class PassageReader:
         is_open: cython.bint = is_doubtful or is_near or self.reading.is_provisional or main == BINARY
         if is_open:
             is_open = extent.high_bytes + extent.controls > 0 and self.may_differ(text, extent)
-        is_ranked: cython.bint = is_open and self.is_worth_ranking(extent, start)
-        if is_ranked:
+        may_be_junk: cython.bint = is_open and self.looks_like_junk(extent, start)
+        is_passed_over: cython.bint = may_be_junk and not may_weigh_junk(self.damage.namer.spent, offset)
+        if is_open and not is_passed_over:
             choice = self.choose(text, extent, start)
         if choice.encoding != main and choice.encoding != BINARY:
             is_valid: cython.bint = scheme_of[main] == DOUBLE_BYTE_SCHEME and not count_char(text, BAD)
@@ -143,10 +145,12 @@ class PassageReader:
                 choice = Choice(main, 1 << family_of(main))
                 text = self.decode(main, context, extent, chars, starts)
                 suspicion = self.damage.suspect(text)
+        if may_be_junk and not is_passed_over and suspicion.level == DAMAGED:
+            self.damage.namer.spent.junk += end - start
         if choice.encoding != BINARY:
-            end = context + starts[self.examine(text, extent, suspicion)]
+            end = context + starts[self.examine(text, extent, suspicion, is_passed_over)]
         if extent.high_bytes or choice.encoding == BINARY:
-            self.record(start, end, choice, extent.high_bytes if is_ranked or not is_open else 0)
+            self.record(start, end, choice, 0 if is_passed_over else extent.high_bytes)
         return end
 
     @native
@@ -180,11 +184,11 @@ class PassageReader:
         return not (main == UTF8 or is_table) or has_bad_bytes or extent.controls > 1 or self.reading.is_provisional
 
     @native
-    def is_worth_ranking(self, extent: Extent, start: cython.int) -> cython.bint:
-        """After much junk, only a sample of what follows is ranked, until some of it proves to be text."""
-        if may_rank(self.damage.namer.spent, self.block.base + start) or extent.controls or self.reading.is_provisional:
-            return True
-        return is_utf8(self.block.data + start, extent.end - start)
+    def looks_like_junk(self, extent: Extent, start: cython.int) -> cython.bint:
+        """Controls may show binary data, and until the document's encoding is decided every passage has a vote."""
+        if extent.controls or self.reading.is_provisional:
+            return False
+        return is_junk(self.model, self.block.data + start, extent.end - start)
 
     @native
     def choose(self, text: Text, extent: Extent, start: cython.int) -> Choice:
@@ -196,10 +200,6 @@ class PassageReader:
         choice: Choice = choose_encoding(
             self.ranking, expected, text.raw, extent.end - context, self.block.size - context
         )
-        if self.ranking.is_junk:
-            self.damage.namer.spent.junk += (extent.end - context) * JUNK_EFFORT
-        elif extent.high_bytes > 2 * SHORT_LINE:
-            self.damage.namer.spent.junk = 0
         if choice.encoding == UTF8 and scheme_of[main] == DOUBLE_BYTE_SCHEME and self.has_replacements(context, extent):
             return Choice(main, 1 << family_of(main))
         return choice
@@ -212,13 +212,15 @@ class PassageReader:
         return count_char(self.decode(UTF8, start, extent, chars, starts), REPLACEMENT) > 1
 
     @native
-    def examine(self, text: Text, extent: Extent, suspicion: Suspicion) -> cython.int:
+    def examine(self, text: Text, extent: Extent, suspicion: Suspicion, is_passed_over: cython.bint) -> cython.int:
         """Looks for damage, and returns how many characters are done with."""
         place: cython.int = self.page.markup.place()
         escape: cython.uchar = (
             self.page.markup.escape() if extent.escapes or self.page.markup.syntax() != TAGGED_TEXT else 0
         )
-        passage: Passage = Passage(text, self.block, self.reported(text.encoding), place, escape, extent.is_full)
+        passage: Passage = Passage(
+            text, self.block, self.reported(text.encoding), place, escape, extent.is_full, is_passed_over
+        )
         done: cython.int = self.damage.examine(passage, suspicion)
         if place != VISIBLE or self.page.markup.state == IN_VALUE:
             self.hidden_bytes += text.starts[done]

@@ -7,14 +7,20 @@ from typing import Any
 
 import cython
 
-from hanenc_core.scan.hand_set import BYTES_PER_SEARCH_EFFORT, EFFORT_PER_BYTE, FREE_EFFORT
+from hanenc_core.scan.hand_set import (
+    BYTES_PER_JUNK,
+    BYTES_PER_SEARCH_EFFORT,
+    EFFORT_PER_BYTE,
+    FREE_EFFORT,
+    FREE_JUNK,
+)
 from hanenc_core.scan.native import native
 
-# The effort that has been spent.
+# What has been spent. Naming counts effort, and junk counts bytes.
 Ration: Any = cython.struct(
     trials=cython.Py_ssize_t,  # all of naming
     searches=cython.Py_ssize_t,  # the part of that which tried every channel
-    junk=cython.Py_ssize_t,  # on ranking passages that no encoding explained, since one last did
+    junk=cython.Py_ssize_t,  # that was ranked and searched
 )
 
 
@@ -28,10 +34,10 @@ def may_try(spent: Ration, offset: cython.Py_ssize_t) -> cython.bint:
 @native
 @cython.inline
 def may_search(spent: Ration, offset: cython.Py_ssize_t) -> cython.bint:
-    return spent.searches + spent.junk < FREE_EFFORT + offset // BYTES_PER_SEARCH_EFFORT
+    return spent.searches < FREE_EFFORT + offset // BYTES_PER_SEARCH_EFFORT
 
 
 @native
 @cython.inline
-def may_rank(spent: Ration, offset: cython.Py_ssize_t) -> cython.bint:
-    return spent.junk < FREE_EFFORT + offset // BYTES_PER_SEARCH_EFFORT
+def may_weigh_junk(spent: Ration, offset: cython.Py_ssize_t) -> cython.bint:
+    return spent.junk < FREE_JUNK + offset // BYTES_PER_JUNK

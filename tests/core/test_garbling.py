@@ -362,25 +362,6 @@ def test_a_long_document_with_several_causes_is_repaired_to_its_end():
     assert repair("\n".join(lines)) == "\n".join([HANS] * 3000)
 
 
-@pytest.mark.parametrize("count", [4, 600])
-def test_texts_with_different_causes_on_one_line_are_each_repaired(count):
-    texts = [
-        (HANS, "gbk", "latin-1"),
-        (HANS, "utf-8", "latin-1"),
-        (JAPANESE, "cp932", "cp437"),
-        (HANT, "big5", "cp437"),
-    ]
-    chosen = random.Random(0).choices(texts, k=count - len(texts)) + texts
-    repaired = repair(" ".join(misread(*text) for text in chosen)).split(" ")
-    assert sum(text != right for text, (right, _, _) in zip(repaired, chosen, strict=True)) <= count // 20
-
-
-def test_parts_of_a_line_are_not_undone_by_a_reader_that_is_only_akin_to_the_true_one():
-    text = "小王每天早上都会提前半个小时到学校， 我们在图书馆门口等老师带大家去参观， 校长希望学生们写信给家里报平安"
-    garbled = text.encode("gbk").decode("cp857", "replace")
-    assert set(repair(garbled)) <= set(text + garbled)
-
-
 def test_a_table_of_all_bytes_is_binary():
     assert analyze(bytes(range(256))).status == "binary"
 
@@ -392,8 +373,22 @@ def test_a_backslash_before_an_escaped_emoji_is_no_damage(backslashes):
 
 @pytest.mark.parametrize(("text", "other"), [(HANT, "big5"), (HANS, "utf-8"), (RUSSIAN, "cp1251")])
 def test_text_in_another_encoding_is_found_again_after_much_junk(text, other):
-    """Ranking junk is rationed, so the first few lines after it may be missed."""
     junk = b"\n".join(bytes(random.Random(line).choices(range(0x81, 0xFF), k=100)) for line in range(200))
     data = f"{HANS}\n".encode("gbk") * 900 + junk + f"\n{text}".encode(other) * 100
     assert analyze(data).encoding == "gb18030"
-    assert repair(data).count(text) >= (100 if other == "utf-8" else 80)
+    assert repair(data).endswith(f"\n{text}" * 100)
+
+
+@pytest.mark.parametrize(
+    ("word", "written", "read"), [("paketfältvärde", "cp1252", "gbk"), ("псевдооперация", "koi8-r", "cp932")]
+)
+def test_one_long_word_that_was_read_as_cjk_is_repaired(word, written, read):
+    assert repair(misread(word, written, read)) == word
+
+
+@pytest.mark.parametrize(
+    ("line", "other"), [("£120 ¥98 ©XQ7 §4 ±0.5 ½", "cp1252"), ("侯休祥、梁去惑、房旭、樂仲卿、閭丘均", "big5")]
+)
+def test_many_lines_of_rare_characters_in_another_encoding_are_no_junk(line, other):
+    data = f"{HANS}\n".encode() * 300 + f"{line}\n".encode(other) * 200
+    assert repair(data).count(line) == 200

@@ -15,7 +15,7 @@ from hanenc_core.scan.bytes.schemes import is_wide, keeps_ascii, scheme_of
 from hanenc_core.scan.encoding.byte_pairs import BytePairs, add_slice_of_pairs, least_so_far, split_pairs
 from hanenc_core.scan.encoding.cheap_tests import ByteCounts, Scores, count_bytes, test_bytes, test_text
 from hanenc_core.scan.encoding.evidence import Evidence, WordMemory, ascii_cost, sift, weigh_context
-from hanenc_core.scan.hand_set import ANY_HIGH_BYTE, CONTEXT_GAIN, CONVINCING, HOPELESS
+from hanenc_core.scan.hand_set import CONTEXT_GAIN, CONVINCING, HOPELESS
 from hanenc_core.scan.layout import (
     BINARY,
     BY_CODE_RANGES,
@@ -75,7 +75,6 @@ class Ranking:
     lanes = cython.declare(cython.uchar[ENCODING_COUNT])  # the last window's lane, plus one; staying in it is free
     phases = cython.declare(cython.uchar[ENCODING_COUNT])  # bytes of the next window that the last character took
     modes = cython.declare(cython.uchar[ENCODING_COUNT])
-    is_junk: cython.bint  # in every encoding, the last window's words cost more than bytes drawn blindly
 
     @cython.cfunc
     def begin(self, model: Model) -> None:
@@ -124,7 +123,6 @@ class Ranking:
         sift(cython.address(self.memory), data, stop, size, cython.address(window.evidence))
         if not window.evidence.stop and self.reads_only_evidence():
             memset(scores, 0, ENCODING_COUNT * cython.sizeof(Scores))
-            self.is_junk = False
             return
         window.near_cost = weigh_context(self.model, cython.address(window.evidence), window.context)
         favourite: cython.int = self.run_cheap_tests(cython.address(window), scores)
@@ -157,7 +155,6 @@ class Ranking:
         for encoding in range(ENCODING_COUNT):
             cost: cython.int = max(costs[encoding] - self.allowance(encoding, cython.address(window)), cheapest)
             self.totals[encoding] = NEVER if costs[encoding] == NEVER else self.totals[encoding] + cost
-        self.is_junk = cheapest > window.evidence.stop * ANY_HIGH_BYTE
         self.drop_hopeless()
 
     @native

@@ -22,12 +22,10 @@ from hanenc_core.scan.garbling.noticing import (
     next_stretch,
     zones_of,
 )
-from hanenc_core.scan.garbling.parting import Parting, is_allowed, note_writer, part_stretch
 from hanenc_core.scan.garbling.recoding import ENCODED, NO_CHANNEL, is_bytewise, reader_of, restore, writer_of
 from hanenc_core.scan.garbling.stories import Stories, compare_stories, is_hole
 from hanenc_core.scan.garbling.stretches import has_holes, is_all_odd, is_slight, is_spelling, undoable_evidence
 from hanenc_core.scan.hand_set import (
-    EFFORT_REPAID,
     KNOWN_CAUSE,
     PARTICLE,
     SAMPLE,
@@ -72,6 +70,7 @@ Passage: Any = cython.struct(
     place=cython.int,
     escape=cython.uchar,  # the byte that starts an escape there, if what is written back needs escaping
     is_cut=cython.bint,  # it ends because it is full
+    is_passed_over=cython.bint,  # as junk, of which the document has had much
 )
 # What lay under a misreading: its kind, its size in bytes, and how many of those are still damaged.
 Restoration: Any = cython.struct(kind=cython.int, size=cython.int, lost=cython.int)
@@ -89,7 +88,6 @@ class DamageFinder:
     language: LanguageTally
     noticer: Noticer
     namer: Namer
-    parting: Parting
     misses: cython.int  # searches that found nothing; each makes the next need more
     carries_on: cython.bint  # the last passage was cut off in a misreading
 
@@ -108,7 +106,6 @@ class DamageFinder:
     @native
     def expect(self, channel: cython.int) -> cython.void:
         self.namer.remember(channel)
-        note_writer(cython.address(self.parting), channel)
         self.noticer.grow_wary()
 
     @native
@@ -120,7 +117,7 @@ class DamageFinder:
             self.accept(cython.address(passage), text.chars, text.count)
         else:
             suspicion.zones |= self.carries_on
-            self.carries_on, self.parting.end, done = False, cython.NULL, 0
+            self.carries_on, done = False, 0
             while done < text.count and not self.carries_on:
                 end: cython.int = done + 1
                 while end < text.count and text.chars[end] != ord("\n"):
@@ -165,15 +162,8 @@ class DamageFinder:
                 stretch.evidence = max(stretch.evidence, WORTH_RANKING)
             if is_slight(text, stretch, self.namer.cause_count > 0):
                 continue
-            found = self.name(cython.address(line), stretch, passage.block.base)
-            is_believed: cython.bint = self.is_believed(passage, cython.address(line), found)
-            seam: cython.int = 0
-            if may_try(self.namer.spent, passage.block.base):
-                seam = part_stretch(cython.address(self.parting), cython.address(line), stretch, found, is_believed)
-            if seam:  # what follows it comes again, as a line of its own
-                passage.text = text = part_of(text, 0, seam)
-                at, line, is_cut = stretch.first, line_from(text, line.stories, line.done, False), False
-            elif is_believed:
+            found = self.name(cython.address(line), stretch, passage)
+            if self.is_believed(passage, found):
                 self.take_misreading(passage, line.done, found, is_cut)
                 if self.carries_on:
                     return found.last
@@ -193,7 +183,7 @@ class DamageFinder:
                     line = line_from(text, line.stories, stretch.last, is_cut)
         if not line.done and self.may_hide_a_cause(text):
             found = self.namer.by_known_causes(cython.address(line), Stretch(line.first_high, line.last_high + 1, 0))
-            if self.is_believed(passage, cython.address(line), found):
+            if self.is_believed(passage, found):
                 self.take_misreading(passage, 0, found, False)
                 line.done = found.last
         if not line.done:
@@ -211,10 +201,10 @@ class DamageFinder:
         self.carries_on = is_cut and passage.text.count - found.last <= SEAM
 
     @native
-    def is_believed(self, passage: cython.pointer[Passage], line: cython.pointer[Line], found: Match) -> cython.bint:
-        is_new: cython.bint = not self.namer.knows(found.channel)
-        if not found.is_safe or not is_allowed(cython.address(self.parting), line, found, not is_new):
+    def is_believed(self, passage: cython.pointer[Passage], found: Match) -> cython.bint:
+        if not found.is_safe:
             return False
+        is_new: cython.bint = not self.namer.knows(found.channel)
         if passage.place != SCRIPTED:
             return found.surplus > (self.findings.doubt() if is_new and not is_bytewise(found.channel) else 0)
         # Scripts hold tables of odd characters, and a table of one double-byte encoding is one of any other too.
@@ -222,8 +212,8 @@ class DamageFinder:
         return found.surplus > SURE and not (is_new and is_paired and writer_of(found.channel) != UTF8)
 
     @native
-    def name(self, line: cython.pointer[Line], stretch: Stretch, offset: cython.Py_ssize_t) -> Match:
-        if not may_try(self.namer.spent, offset):
+    def name(self, line: cython.pointer[Line], stretch: Stretch, passage: cython.pointer[Passage]) -> Match:
+        if not may_try(self.namer.spent, passage.block.base):
             return no_match()
         # The rest of the line has a say, since one place alone seldom tells kindred code pages apart.
         extent: Stretch = Stretch(stretch.first, stretch.last, undoable_evidence(line, stretch))
@@ -234,14 +224,15 @@ class DamageFinder:
             later = next_stretch(line.stories, later.last, line.text.count, 0)
         found: Match = self.namer.by_known_causes(line, extent)
         is_whole: cython.bint = found.first <= extent.first + 1 and found.last + 1 >= extent.last
-        is_worth_search: cython.bint = extent.evidence >= WORTH_NAMING + self.misses * NAT
-        if not (found.surplus > 0 and is_whole) and is_worth_search and may_search(self.namer.spent, offset):
+        is_open: cython.bint = not (found.surplus > 0 and is_whole) and not passage.is_passed_over
+        is_odd_enough: cython.bint = extent.evidence >= WORTH_NAMING + self.misses * NAT
+        if is_open and is_odd_enough and may_search(self.namer.spent, passage.block.base):
             other: Match = self.namer.by_any_cause(line, extent)
             found = other if other.gain > found.gain else found
             self.misses += found.surplus < 0
         if found.channel == NO_CHANNEL or found.first < stretch.last:
             return found
-        if found.is_safe and found.surplus > SURE and is_allowed(cython.address(self.parting), line, found, False):
+        if found.is_safe and found.surplus > SURE:
             self.expect(found.channel)
         return self.namer.by_known_causes(line, stretch)
 
@@ -274,7 +265,6 @@ class DamageFinder:
     def report_misreading(self, passage: cython.pointer[Passage], match: Match) -> cython.void:
         text: Text = part_of(passage.text, match.first, match.last)
         self.expect(match.channel)
-        self.namer.spent.trials -= text.count * EFFORT_REPAID
         under: Restoration = self.undo_layers(passage, match.channel, text, 1)
         is_plain: cython.bint = under.kind == kind_of_channel[writer_of(match.channel)][reader_of(match.channel)]
         if is_plain and reader_of(match.channel) == text.encoding and writer_of(match.channel) != text.encoding:
@@ -313,9 +303,7 @@ class DamageFinder:
             compare_stories(self.model, restored, sample.count, self.noticer.lane, cython.address(stories))
             line: Line = line_from(sample, cython.address(stories), 0, passage.is_cut)
             stretch: Stretch = next_stretch(line.stories, 0, sample.count, SURE)
-            below: Match = (
-                self.name(cython.address(line), stretch, passage.block.base) if stretch.evidence else no_match()
-            )
+            below: Match = self.name(cython.address(line), stretch, passage) if stretch.evidence else no_match()
             if below.is_safe and below.surplus > 0:
                 self.expect(below.channel)
                 deeper: Restoration = self.undo_layers(

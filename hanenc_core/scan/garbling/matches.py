@@ -28,7 +28,6 @@ Match: Any = cython.struct(
     gain=cython.int,  # the same, counting repeats too
     fingerprint=cython.uint,
     gaps=cython.int,
-    is_prose=cython.bint,  # it restores more than a short line of fluent CJK text, without a gap
     is_safe=cython.bint,  # what it restores is likely in itself, and clearly ahead of anything else
 )
 
@@ -46,7 +45,7 @@ def line_from(text: Text, stories: cython.pointer[Stories], done: cython.int, is
 @native
 @cython.inline
 def no_match() -> Match:
-    return Match(NO_CHANNEL, 0, 0, -NEVER, -NEVER, 0, 0, False, False)
+    return Match(NO_CHANNEL, 0, 0, -NEVER, -NEVER, 0, 0, False)
 
 
 @native

@@ -16,15 +16,7 @@ from hanenc_core.scan.encoding.cheap_tests import Scores
 from hanenc_core.scan.encoding.ranking import Ranking
 from hanenc_core.scan.garbling.matches import Line, Match, no_match
 from hanenc_core.scan.garbling.noticing import Stretch
-from hanenc_core.scan.garbling.readers import (
-    PARTLY,
-    WHOLLY,
-    fit_as_reader,
-    list_readers,
-    may_have_words,
-    reader_prior,
-    sample_of,
-)
+from hanenc_core.scan.garbling.readers import list_readers, may_have_read, reader_prior, sample_of
 from hanenc_core.scan.garbling.recoding import (
     NO_CHANNEL,
     STRIPPED_BACKSLASH,
@@ -41,7 +33,6 @@ from hanenc_core.scan.garbling.safety import (
     has_commoner_twin,
     is_accident,
     is_faithful,
-    is_fluent,
     is_in_one_case,
 )
 from hanenc_core.scan.garbling.trial import Trial, end_of_change, run_flawless_trial, run_trial, start_of_change
@@ -76,22 +67,21 @@ from hanenc_core.scan.layout import (
     PASSAGE,
     REPLACEMENT,
     UTF8,
-    WINDOWS_874,
     WINDOWS_1252,
 )
 from hanenc_core.scan.model.tables import Model
 from hanenc_core.scan.native import native, native_class
 from hanenc_core.scan.ration import Ration
 
-MOST_CAUSES: Final = 8
+MOST_CAUSES: Final = 4
 
 # No document is taken to be in these, but consoles write them, and other programs then misread that.
 is_dos_page = cython.declare(cython.uchar[ENCODING_COUNT])
 for _number, _row in enumerate(ENCODINGS):
     is_dos_page[_number] = _row.prior is None and bool(_row.languages)
 
-# The best match so far, the gain of the best that restores another text, where trials end, and their sample.
-Contest: Any = cython.struct(best=Match, second=cython.int, end=cython.int, sample=Text)
+# The best match so far, the gain of the best that restores another text, and where the sample ends.
+Contest: Any = cython.struct(best=Match, second=cython.int, end=cython.int)
 
 
 @native
@@ -107,15 +97,6 @@ def has_c1(text: Text) -> cython.bint:
         if 0x80 <= text.chars[at] < 0xA0:
             return True
     return False
-
-
-@native
-def explains_sample(contest: Contest, line: cython.pointer[Line]) -> cython.bint:
-    """Whether the best match so far is beyond doubt, and restores all of the sample."""
-    best: Match = contest.best
-    if not best.is_safe or best.surplus <= HOPELESS or best.gaps:
-        return False
-    return count_high(part_of(line.text, best.first, best.last)) >= count_high(contest.sample)
 
 
 @native_class
@@ -155,14 +136,14 @@ class Namer:
             return no_match()
         if not run_flawless_trial(self.model, channel, text, is_cut, tried) or is_in_one_case(self.model, tried):
             return no_match()
-        return Match(channel, start_of_change(tried), end_of_change(tried), HOPELESS, HOPELESS, 0, 0, False, True)
+        return Match(channel, start_of_change(tried), end_of_change(tried), HOPELESS, HOPELESS, 0, 0, True)
 
     @native
     def by_known_causes(self, line: cython.pointer[Line], stretch: Stretch) -> Match:
         best: Match = no_match()
         at: cython.int
         for at in range(min(self.cause_count, MOST_CAUSES)):
-            if fit_as_reader(self.model, reader_of(self.causes[at]), part_of(line.text, stretch.first, stretch.last)):
+            if may_have_read(self.model, reader_of(self.causes[at]), part_of(line.text, stretch.first, stretch.last)):
                 found: Match = self.follow(self.causes[at], line, stretch, CONTEXT)
                 best = found if found.is_safe and found.gain > best.gain else best
         return best
@@ -170,17 +151,33 @@ class Namer:
     @native
     def by_any_cause(self, line: cython.pointer[Line], stretch: Stretch) -> Match:
         """Channels compete on a sample, and the winner is then given the whole stretch."""
-        fits = cython.declare(cython.uchar[ENCODING_COUNT])
+        readers = cython.declare(cython.sint[ENCODING_COUNT])
+        channels = cython.declare(cython.sint[4])
         sample: Text = sample_of(line, stretch)
-        contest: Contest = Contest(no_match(), -NEVER, 0, sample)
+        contest: Contest = Contest(no_match(), -NEVER, 0)
         contest.end = min(sample.chars - line.text.chars + sample.count + 1, line.text.count)
+        count: cython.int = list_readers(self.model, sample, readers)
         spent_before: cython.Py_ssize_t = self.spent.trials
+        is_replaced: cython.bint = count_char(sample, REPLACEMENT) > 0
         read: cython.int
-        for read in range(ENCODING_COUNT):
-            fits[read] = fit_as_reader(self.model, read, sample)
-        self.enter_readers(cython.address(contest), fits, WHOLLY, line, stretch)
-        if not explains_sample(contest, line):  # else a reader that lacks some of its characters has no chance
-            self.enter_readers(cython.address(contest), fits, PARTLY, line, stretch)
+        at: cython.int
+        for read in readers[:count]:
+            if read != UTF8:
+                self.enter(cython.address(contest), channel_of(UTF8, read, 1), line, stretch)
+            if is_replaced and scheme_of[read] == DOUBLE_BYTE_SCHEME:
+                self.enter(cython.address(contest), channel_of(UTF8, read, 2), line, stretch)
+        # A long run of valid UTF-8 is no accident, so then no other writer needs a turn.
+        length: cython.int = contest.best.last - contest.best.first
+        is_settled: cython.bint = contest.best.surplus > HOPELESS and CHARACTERS_PER_GAP * contest.best.gaps < length
+        for read in readers[: 0 if is_settled or stretch.evidence < WORTH_RANKING else count]:
+            if contest.best.is_safe and contest.best.surplus > HOPELESS and writer_of(contest.best.channel) != UTF8:
+                # Fluent text is no accident either. Only a kindred reader may still do better.
+                written: cython.int = writer_of(contest.best.channel)
+                if are_kindred(read, reader_of(contest.best.channel)) and read != written:
+                    self.enter(cython.address(contest), channel_of(written, read, 1), line, stretch)
+                continue
+            for at in range(self.list_writers(read, sample, channels)):
+                self.enter(cython.address(contest), channels[at], line, stretch)
         if has_c1(sample):
             self.enter(cython.address(contest), channel_of(WINDOWS_1252, ISO8859_1, 1), line, stretch)
         best: Match = contest.best
@@ -194,42 +191,6 @@ class Namer:
         best.is_safe &= is_clear
         self.spent.searches += self.spent.trials - spent_before
         return best
-
-    @native
-    def enter_readers(
-        self,
-        contest: cython.pointer[Contest],
-        fits: cython.p_const_uchar,
-        fit: cython.int,
-        line: cython.pointer[Line],
-        stretch: Stretch,
-    ) -> cython.void:
-        """Those that fit the sample so well, each with its likeliest writers."""
-        readers = cython.declare(cython.sint[ENCODING_COUNT])
-        channels = cython.declare(cython.sint[4])
-        sample: Text = contest.sample
-        count: cython.int = list_readers(self.model, sample, fits, fit, readers)
-        has_words: cython.bint = may_have_words(line.text, sample)
-        is_replaced: cython.bint = count_char(sample, REPLACEMENT) > 0
-        read: cython.int
-        at: cython.int
-        for read in readers[:count]:
-            if read != UTF8:
-                self.enter(contest, channel_of(UTF8, read, 1), line, stretch)
-            if is_replaced and scheme_of[read] == DOUBLE_BYTE_SCHEME:
-                self.enter(contest, channel_of(UTF8, read, 2), line, stretch)
-        # A long run of valid UTF-8 is no accident, so then no other writer needs a turn.
-        length: cython.int = contest.best.last - contest.best.first
-        is_settled: cython.bint = contest.best.surplus > HOPELESS and CHARACTERS_PER_GAP * contest.best.gaps < length
-        for read in readers[: 0 if is_settled or stretch.evidence < WORTH_RANKING else count]:
-            if contest.best.is_safe and contest.best.surplus > HOPELESS and writer_of(contest.best.channel) != UTF8:
-                # Fluent text is no accident either. Only a kindred reader may still do better.
-                written: cython.int = writer_of(contest.best.channel)
-                if are_kindred(read, reader_of(contest.best.channel)) and read != written:
-                    self.enter(contest, channel_of(written, read, 1), line, stretch)
-                continue
-            for at in range(self.list_writers(read, sample, has_words, channels)):
-                self.enter(contest, channels[at], line, stretch)
 
     @native
     def follow(self, channel: cython.int, line: cython.pointer[Line], stretch: Stretch, reach: cython.int) -> Match:
@@ -252,9 +213,7 @@ class Namer:
             contest.best = found
 
     @native
-    def list_writers(
-        self, read: cython.int, sample: Text, has_words: cython.bint, channels: cython.p_sint
-    ) -> cython.int:
+    def list_writers(self, read: cython.int, sample: Text, channels: cython.p_sint) -> cython.int:
         """The likeliest legacy writer, the next that gives another text, and the reader itself after a lost byte."""
         scores = cython.declare(Scores[ENCODING_COUNT])
         encoded = cython.declare(Encoded)
@@ -265,8 +224,7 @@ class Namer:
             if written == read or written == UTF8 or written == BINARY or written == HZ:
                 self.ranking.set_prior(written, NEVER)
             elif written >= FIRST_SINGLE_BYTE:
-                fits: cython.bint = has_words or written == WINDOWS_874 or scheme_of[read] != DOUBLE_BYTE_SCHEME
-                self.ranking.set_prior(written, self.writer_prior(written) if fits else NEVER)
+                self.ranking.set_prior(written, self.writer_prior(written))
         size: cython.int = min(encoded.size, PASSAGE)
         self.spent.trials += size * RANKING_EFFORT
         self.ranking.weigh(encoded.data, size, size, CONVINCING, scores)
@@ -322,8 +280,7 @@ class Namer:
             return no_match()
         first: cython.int = start_of_change(tried)
         last: cython.int = end_of_change(tried)
-        is_prose: cython.bint = is_fluent(census) and census.cjk > SHORT_LINE and not census.gaps
-        found: Match = Match(channel, first, last, 0, trial.gain, census.fingerprint, census.gaps, is_prose, False)
+        found: Match = Match(channel, first, last, 0, trial.gain, census.fingerprint, census.gaps, False)
         found = self.weighed(found, line, Stretch(stretch.first, min(stretch.last, end), 0))
         if found.is_safe and is_in_one_case(self.model, tried):
             self.is_case_lost |= found.surplus > SURE and has_commoner_twin(self.model, tried)

@@ -1,7 +1,5 @@
 """Takes a sample of garbage, and lists the readers that may have made it."""
 
-from typing import Final
-
 import cython
 
 from hanenc_core.registry import ENCODINGS
@@ -10,8 +8,7 @@ from hanenc_core.scan.bytes.schemes import is_wide, scheme_of
 from hanenc_core.scan.garbling.matches import Line, is_one_byte
 from hanenc_core.scan.garbling.noticing import Stretch
 from hanenc_core.scan.garbling.recoding import NO_CHARACTER, Encoded, as_read, can_encode, channel_of, encode_back
-from hanenc_core.scan.garbling.stories import is_hole
-from hanenc_core.scan.hand_set import CONTEXT, HIGH_IN_SAMPLE, LONGEST_WORDS, RARE_READER, SAMPLE
+from hanenc_core.scan.hand_set import HIGH_IN_SAMPLE, RARE_READER, SAMPLE
 from hanenc_core.scan.layout import (
     BAD,
     BINARY,
@@ -25,11 +22,6 @@ from hanenc_core.scan.layout import (
 )
 from hanenc_core.scan.model.tables import Model
 from hanenc_core.scan.native import native
-
-# How much of a sample a reader has the characters for.
-TOO_LITTLE: Final = 0
-PARTLY: Final = 1
-WHOLLY: Final = 2
 
 prior_as_reader = cython.declare(cython.sint[ENCODING_COUNT])
 for _place, _encoding in enumerate(ENCODINGS):
@@ -54,23 +46,9 @@ def sample_of(line: cython.pointer[Line], stretch: Stretch) -> Text:
 
 
 @native
-def may_have_words(line: Text, sample: Text) -> cython.bint:
-    """Whether it has enough spaces and marks around it to be an alphabet, read in pairs. Thai has few."""
-    first: cython.int = sample.chars - line.chars
-    wide: cython.int = 0
-    words: cython.int = 1
-    at: cython.int
-    for at in range(max(first - CONTEXT, 1), min(first + sample.count + CONTEXT, line.count)):
-        is_break: cython.bint = line.chars[at] < ord("@") or is_hole(line.chars[at])
-        wide += not is_break
-        words += is_break
-    return wide < words * LONGEST_WORDS
-
-
-@native
-def fit_as_reader(model: Model, read: cython.int, sample: Text) -> cython.int:
+def may_have_read(model: Model, read: cython.int, sample: Text) -> cython.bint:
     if scheme_of[read] == SEVEN_BIT_SCHEME or scheme_of[read] == UTF32_SCHEME or read == BINARY:
-        return TOO_LITTLE
+        return False
     high: cython.int = 0
     foreign: cython.int = 0
     bad: cython.int = 0
@@ -85,25 +63,22 @@ def fit_as_reader(model: Model, read: cython.int, sample: Text) -> cython.int:
         wide += point >= 0x2000
         foreign += not can_encode(model, read, point)
         if foreign > 2 + high // 4:
-            return TOO_LITTLE
-    fits: cython.bint = 4 * foreign <= high and high > 0 and (read != UTF8 or bad > 0)
+            return False
     if is_wide(read) or (bad and read != sample.encoding):
-        fits = not bad and 4 * wide > 3 * sample.count
-    return TOO_LITTLE if not fits else PARTLY if foreign else WHOLLY
+        return not bad and 4 * wide > 3 * sample.count
+    return 4 * foreign <= high and high > 0 and (read != UTF8 or bad > 0)
 
 
 @native
-def list_readers(
-    model: Model, sample: Text, fits: cython.p_const_uchar, fit: cython.int, readers: cython.p_sint
-) -> cython.int:
-    """Those that have that fit. Of several that give the same bytes, the commonest stands for all."""
+def list_readers(model: Model, sample: Text, readers: cython.p_sint) -> cython.int:
+    """Those that may have made the sample. Of several that give the same bytes, the commonest stands for all."""
     encoded = cython.declare(Encoded)
     fingerprints = cython.declare(cython.uint[ENCODING_COUNT])
     count: cython.int = 0
     read: cython.int
     at: cython.int
     for read in range(ENCODING_COUNT):
-        if fits[read] == fit:
+        if may_have_read(model, read, sample):
             encode_back(model, channel_of(BINARY, read, 1), sample, cython.address(encoded))
             readers[count], fingerprints[count] = read, 0
             for at in range(encoded.size):

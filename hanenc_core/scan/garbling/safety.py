@@ -136,19 +136,13 @@ def is_intruder(script: cython.int, before: cython.uint, point: cython.uint, aft
 
 
 @native
-@cython.inline
-def is_fluent(census: Census) -> cython.bint:
-    return census.cjk >= 3 and census.cost <= (census.cjk + 1) * FLUENT
-
-
-@native
 def is_accident(model: Model, channel: cython.int, census: Census, is_known: cython.bint) -> cython.bint:
     """Whether sound text would give as much."""
     if census.scraps > census.whole + 1 and reader_of(channel) >= FIRST_SINGLE_BYTE:
         return True  # any high bytes have that much of UTF-8's shape
     if writer_of(channel) == reader_of(channel):
         # Any rare character is cheaper as a gap, so it takes a few words of prose.
-        return not is_fluent(census)
+        return census.cjk < 3 or census.cost > (census.cjk + 1) * FLUENT
     if is_known or not census.changed:
         return False
     is_between_pages: cython.bint = min(writer_of(channel), reader_of(channel)) >= FIRST_SINGLE_BYTE
