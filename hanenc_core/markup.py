@@ -18,7 +18,6 @@ _PARTS = r"""(?isx)
 """
 _ATTRIBUTE = r"""([^\s/=]++)(?:\s*+=\s*+("[^"]*"|'[^']*'|\S*))?"""
 _LABEL = r"""\s*=[\s"']*+([^\s"';/>?]+)"""
-_DECLARING_TAG = re.compile(r"<(?i:meta|\?xml)")
 _JSON = re.compile(r'\s*[\[{][\s\[{]*"')
 _LONGEST_TAG = 4096
 _LINE_BREAK = re.compile(r"(?<!\s)\s*?[\n-\r\x1c-\x1e\x85\u2028\u2029]\s*")  # those of `str.splitlines`
@@ -42,11 +41,9 @@ def is_markup(text: str, is_called_so: bool = False) -> bool:
 
 def declarations(text: str) -> Iterator[tuple[slice, slice]]:
     """Where each XML declaration or meta tag that names a charset stands, and where its label does."""
-    openings = [opening.start() for opening in _DECLARING_TAG.finditer(text)]
-    if not openings:
-        return
     mentions = re.compile("charset|encoding", re.IGNORECASE).search
-    for tag in takewhile(lambda tag: tag.start() <= openings[-1], re.finditer(_PARTS, text)):
+    last = max((opening.start() for opening in re.finditer(r"<(?i:meta|\?xml)", text)), default=-1)
+    for tag in takewhile(lambda tag: tag.start() <= last, re.finditer(_PARTS, text)):
         name = (tag["name"] or "").lower()
         if name not in ("meta", "?xml") or not mentions(tag[0]):
             continue

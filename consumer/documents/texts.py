@@ -35,7 +35,7 @@ _HEADER_OVERHEAD = 100  # a header's Python objects
 
 class Text(NamedTuple):
     pieces: Iterator[str]
-    headers: Sequence[Header]
+    headers: list[Header]
     """Those that describe it."""
 
 
@@ -65,13 +65,8 @@ def in_form(pieces: Iterator[str], content_type: str | None, form: TextForm, don
         pieces, essence = (
             (visible_text_in(pieces), "text/plain") if form == "visible" else (declaring_utf8_in(pieces), essence)
         )
-    return Text(pieces, _describing(essence, done[-1] if form in done else form))
-
-
-@lru_cache(256)
-def _describing(essence: str, form: str) -> tuple[Header, ...]:
-    typed = [(CONTENT_TYPE, f"{essence[:255]}; charset=utf-8".encode())] if essence else []
-    return (*typed, (TEXT_FORM, form.encode()))
+    headers: list[Header] = [(CONTENT_TYPE, f"{essence[:255]}; charset=utf-8".encode())] if essence else []
+    return Text(pieces, [*headers, (TEXT_FORM, (done[-1] if form in done else form).encode())])
 
 
 def lasting_headers(own: Iterable[Header], inner: Mapping[str, str]) -> list[Header]:

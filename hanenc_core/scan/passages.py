@@ -62,6 +62,7 @@ class PassageReader:
     ranking: Ranking
 
     hidden_bytes: cython.Py_ssize_t
+    junk_bytes: cython.Py_ssize_t  # that were ranked, and proved to be damage
     failing_codecs = cython.declare(cython.uchar[FAMILIES])
     neighbour: cython.int  # the last passage's encoding, if it was not the main one
     neighbour_end: cython.Py_ssize_t
@@ -133,7 +134,7 @@ class PassageReader:
         if is_open:
             is_open = extent.high_bytes + extent.controls > 0 and self.may_differ(text, extent)
         may_be_junk: cython.bint = is_open and self.looks_like_junk(extent, start)
-        is_passed_over: cython.bint = may_be_junk and not may_weigh_junk(self.damage.namer.spent, offset)
+        is_passed_over: cython.bint = may_be_junk and not may_weigh_junk(self.junk_bytes, offset)
         if is_open and not is_passed_over:
             choice = self.choose(text, extent, start)
         if choice.encoding != main and choice.encoding != BINARY:
@@ -146,7 +147,7 @@ class PassageReader:
                 text = self.decode(main, context, extent, chars, starts)
                 suspicion = self.damage.suspect(text)
         if may_be_junk and not is_passed_over and suspicion.level == DAMAGED:
-            self.damage.namer.spent.junk += end - start
+            self.junk_bytes += end - start
         if choice.encoding != BINARY:
             end = context + starts[self.examine(text, extent, suspicion, is_passed_over)]
         if extent.high_bytes or choice.encoding == BINARY:

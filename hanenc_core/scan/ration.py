@@ -16,11 +16,10 @@ from hanenc_core.scan.hand_set import (
 )
 from hanenc_core.scan.native import native
 
-# What has been spent. Naming counts effort, and junk counts bytes.
+# The effort that naming has spent.
 Ration: Any = cython.struct(
-    trials=cython.Py_ssize_t,  # all of naming
+    trials=cython.Py_ssize_t,  # all of it
     searches=cython.Py_ssize_t,  # the part of that which tried every channel
-    junk=cython.Py_ssize_t,  # that was ranked and searched
 )
 
 
@@ -39,5 +38,5 @@ def may_search(spent: Ration, offset: cython.Py_ssize_t) -> cython.bint:
 
 @native
 @cython.inline
-def may_weigh_junk(spent: Ration, offset: cython.Py_ssize_t) -> cython.bint:
-    return spent.junk < FREE_JUNK + offset // BYTES_PER_JUNK
+def may_weigh_junk(junk_bytes: cython.Py_ssize_t, offset: cython.Py_ssize_t) -> cython.bint:
+    return junk_bytes < FREE_JUNK + offset // BYTES_PER_JUNK

@@ -36,7 +36,7 @@ from hanenc_core.scan.layout import (
     UTF32_SCHEME,
     WEB_LANE,
 )
-from hanenc_core.scan.model.scoring import SLICE, add_slice_costs, least_cost, start_lanes
+from hanenc_core.scan.model.scoring import SLICE, add_slice_costs, first_lane_costing, least_cost, start_lanes
 from hanenc_core.scan.model.tables import Model
 from hanenc_core.scan.native import native, native_class
 
@@ -274,10 +274,7 @@ class Ranking:
     @native
     @cython.inline
     def keep_best_lane(self, encoding: cython.int, lanes: cython.p_const_sint, least: cython.int) -> cython.int:
-        lane: cython.int = 0
-        while lanes[lane] != least:
-            lane += 1
-        self.lanes[encoding] = lane + 1
+        self.lanes[encoding] = first_lane_costing(lanes, least) + 1
         return least
 
     @native

@@ -30,7 +30,14 @@ from hanenc_core.scan.layout import (
     UTF8,
     WEB_LANE,
 )
-from hanenc_core.scan.model.scoring import add_costs, expect_costs, least_cost, letter_row, start_lanes
+from hanenc_core.scan.model.scoring import (
+    add_costs,
+    expect_costs,
+    first_lane_costing,
+    least_cost,
+    letter_row,
+    start_lanes,
+)
 from hanenc_core.scan.model.tables import Model, Oddity, is_half_width, slot_of
 from hanenc_core.scan.native import native, native_class
 
@@ -150,10 +157,7 @@ class Noticer:
         lanes = cython.declare(cython.sint[LANES])
         start_lanes(self.model, UTF8, lanes)
         add_costs(self.model, ord(" "), text, count, lanes)
-        least: cython.int = least_cost(lanes)
-        lane: cython.int = 0
-        while lanes[lane] != least:
-            lane += 1
+        lane: cython.int = first_lane_costing(lanes, least_cost(lanes))
         self.alphabet, self.has_language = lane if lane >= COLUMNS else self.alphabet, True
 
     @native

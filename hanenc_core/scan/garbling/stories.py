@@ -149,8 +149,7 @@ def look_up(
 ) -> cython.void:
     fetch_terms(model, before, slot, cython.address(found.terms))
     found.as_older_japanese = cost_in_older_japanese(model, before, slot, cython.address(found.terms))
-    found.as_ornament = model.ornament_steps[model.char_class[before] * CLASSES + model.char_class[slot]]
-    found.as_ornament += model.as_ornament[slot]
+    found.as_ornament = garbage_step(model, before, slot)[ORNAMENT_LANE] + model.as_ornament[slot]
     found.row, found.at = letter_row(model, before, slot), at
     found.is_in_run = min(model.script[before], model.script[slot]) >= HAN
     prefetch(found.row)

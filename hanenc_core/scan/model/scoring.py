@@ -147,6 +147,15 @@ def least_cost(lanes: cython.p_const_sint) -> cython.int:
 
 @native
 @cython.inline
+def first_lane_costing(lanes: cython.p_const_sint, cost: cython.int) -> cython.int:
+    lane: cython.int = 0
+    while lanes[lane] != cost:
+        lane += 1
+    return lane
+
+
+@native
+@cython.inline
 def start_lanes(model: Model, encoding: cython.int, lanes: cython.p_sint) -> cython.void:
     """Each lane starts from how seldom the encoding holds it."""
     lane: cython.int

@@ -93,9 +93,7 @@ class Model:
     odd_steps: cython.p_const_uchar
     garbage_transition: cython.p_const_uchar
     garbage_within: cython.p_const_uchar
-    # The ornaments' lane of those two, where it takes less of the cache.
-    ornament_steps: cython.p_const_uchar
-    as_ornament: cython.p_const_uchar
+    as_ornament: cython.p_const_uchar  # that lane of `garbage_within`, where it takes less of the cache
     codes: CodeTable
     compositions: HashTable
     cases: cython.p_const_ushort  # for each byte of a code page, its other case, and above that which case it is in
@@ -132,8 +130,7 @@ class Model:
     @cython.cfunc
     def derive_tables(self, oddity: cython.p_const_uchar) -> None:
         as_ornament: cython.p_uchar = self.arena.take(SLOTS)
-        ornament_steps: cython.p_uchar = self.arena.take(CLASSES * CLASSES)
-        self.as_ornament, self.ornament_steps = as_ornament, ornament_steps
+        self.as_ornament = as_ornament
         self.oddities = cython.cast(cython.pointer[Oddity], self.arena.take(4 * SLOTS))
         at: cython.Py_ssize_t
         for at in range(SLOTS):
@@ -141,8 +138,6 @@ class Model:
             is_han: cython.bint = self.odd_class[at] == self.odd_class[ord("字")]
             self.oddities[at] = Oddity(oddity[at], self.odd_class[at], is_alphabetic, NOT_JAPANESE * is_han)
             as_ornament[at] = self.garbage_within[at * GARBAGE_LANES + ORNAMENT_LANE]
-        for at in range(CLASSES * CLASSES):
-            ornament_steps[at] = self.garbage_transition[at * GARBAGE_LANES + ORNAMENT_LANE]
 
     @cython.cfunc
     def load_costs(self, tables: dict[str, bytes]) -> None:
